@@ -1,0 +1,1 @@
+"""What users start: Prefect flows, their typed parameters and the command line."""

@@ -1,0 +1,1 @@
+"""Computation only: tables and tensors in, tables and tensors out."""

@@ -1,0 +1,1 @@
+"""Sources, parsing, the event store and the workspace."""

@@ -1,0 +1,33 @@
+"""The folder that holds a user's store, cache, results and run history."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def store(self) -> Path:
+        return self.root / "store"
+
+    @property
+    def cohorts(self) -> Path:
+        return self.root / "cohorts"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def prefect(self) -> Path:
+        return self.root / "prefect"
+
+    def resolve(self, path: Path) -> Path:
+        """Paths in flow parameters are absolute or relative to the workspace."""
+        return self.root / path.expanduser()

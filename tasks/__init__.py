@@ -1,0 +1,1 @@
+"""One cached Prefect task for each stage: load, compute, save."""
