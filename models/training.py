@@ -1,0 +1,160 @@
+"""Quiet, seeded Lightning training that keeps the weights of the best validation epoch."""
+
+import copy
+import logging
+import math
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as lightning
+import torch
+
+_GLOBAL_GENERATOR = threading.RLock()
+
+logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
+logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
+warnings.filterwarnings("ignore", module="pytorch_lightning")
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Initialisation and dropout draw on torch's global generator, so threads take turns at it."""
+    with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """What the caller adds to a fit: progress and checkpoint callbacks, and where to resume."""
+
+    callbacks: Sequence[lightning.Callback] = ()
+    resume_from: str | None = None
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class FitReport:
+    """`losses[0]` is the untrained model's validation loss, `losses[n]` that after n epochs."""
+
+    losses: list[float]
+
+    @property
+    def best_epoch(self) -> int:
+        return int(np.nanargmin(self.losses))
+
+
+class KeepBest(lightning.Callback):
+    """Early stopping on `val_loss`. The untrained weights compete too, for data too thin to help."""
+
+    def __init__(self, patience: int) -> None:
+        self.patience = patience
+        self.losses: list[float] = []
+        self.weights: dict[str, torch.Tensor] = {}
+
+    def on_validation_end(
+        self, trainer: lightning.Trainer, module: lightning.LightningModule
+    ) -> None:
+        if trainer.sanity_checking and self.losses:
+            return
+        loss = float(trainer.callback_metrics["val_loss"])
+        self.losses.append(loss if math.isfinite(loss) else math.inf)
+        epochs_since_best = len(self.losses) - 1 - FitReport(self.losses).best_epoch
+        if epochs_since_best == 0:
+            self.weights = copy.deepcopy(module.state_dict())
+        trainer.should_stop = epochs_since_best >= self.patience
+
+    def on_train_start(self, trainer: lightning.Trainer, module: lightning.LightningModule) -> None:
+        # A run may have been interrupted after its last epoch, and then must not train another.
+        if self.losses:
+            since_best = len(self.losses) - 1 - FitReport(self.losses).best_epoch
+            trainer.should_stop = since_best >= self.patience
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"losses": self.losses, "weights": self.weights}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.losses, self.weights = state["losses"], state["weights"]
+
+
+@dataclass
+class _Epochs:
+    """Batches that depend on the seed and the epoch alone, so that a resumed run is the same run."""
+
+    trainer: lightning.Trainer
+    draw: Callable[[np.random.Generator], Any]
+    steps: int
+    seed: int
+
+    def __len__(self) -> int:
+        return self.steps
+
+    def __iter__(self) -> Iterator[Any]:
+        rng = np.random.default_rng([self.seed, self.trainer.global_step])
+        torch.manual_seed(int(rng.integers(2**31)))
+        for _ in range(self.steps):
+            yield self.draw(rng)
+
+
+@dataclass
+class _Fixed:
+    """Lightning would read a plain list as a list of loaders."""
+
+    batches: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.batches)
+
+
+def fit(
+    module: lightning.LightningModule,
+    draw: Callable[[np.random.Generator], Any],
+    validation: Sequence[Any],
+    *,
+    steps: int,
+    epochs: int,
+    patience: int,
+    seed: int,
+    supervision: Supervision | None = None,
+) -> FitReport:
+    """Train on `steps` drawn batches an epoch, and leave the module on the CPU in eval mode.
+
+    The module logs `val_loss`. With no validation batches, the last weights are kept.
+    """
+    supervision = supervision or Supervision()
+    best = KeepBest(patience)
+    on_gpu = supervision.device == "cuda" or (
+        supervision.device == "auto" and torch.cuda.is_available()
+    )
+    trainer = lightning.Trainer(
+        accelerator="cuda" if on_gpu else "cpu",
+        devices=1,
+        max_epochs=epochs,
+        callbacks=[best, *supervision.callbacks],
+        gradient_clip_val=1.0,
+        num_sanity_val_steps=-1,
+        limit_val_batches=None if validation else 0,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )
+    with seeded(seed):
+        trainer.fit(
+            module.train(),
+            _Epochs(trainer, draw, steps, seed),
+            _Fixed(validation) if validation else None,
+            ckpt_path=supervision.resume_from,
+        )
+    if best.weights:
+        module.load_state_dict(best.weights)
+    module.cpu().eval()
+    return FitReport(best.losses)
