@@ -14,6 +14,20 @@ TIME = pl.Datetime("us", "UTC")
 
 Kind = Literal["archive", "api", "table"]
 
+# The types that the paper models. Coverage of every type names at least these.
+PAPER_TYPES = (
+    "CommitCommentEvent",
+    "CreateEvent",
+    "DeleteEvent",
+    "ForkEvent",
+    "IssueCommentEvent",
+    "IssuesEvent",
+    "PullRequestEvent",
+    "PullRequestReviewCommentEvent",
+    "PushEvent",
+    "WatchEvent",
+)
+
 EVENTS = pl.Schema(
     {
         "event_id": pl.Int64,
@@ -101,6 +115,7 @@ class Batch:
     repo_facts: pl.DataFrame = field(default_factory=REPO_FACTS.to_frame)
     user_facts: pl.DataFrame = field(default_factory=USER_FACTS.to_frame)
     skipped: int = 0
+    archive_export: bool = False  # a table taken from GH Archive, which shares its collapses
     notes: dict[str, str] = field(default_factory=dict)  # kept with the source: ETags, cursors
 
 
@@ -109,8 +124,10 @@ class Selection:
     """All that was known of a cohort before a moment, in an order that depends on content alone.
 
     repos     key, repo, owner, scope, description, language, owner_type, creator, state; by key.
-              `key` is a string that survives renames; `repo` is the last name before the moment.
+              `key` is a string that survives renames; `repo` is the last name before the moment,
+              followed by `#key` where another repository has since taken that name.
     events    key, type, action, actor, created_at; by all of these, key and time first.
+              Only those inside the coverage. A renamed actor keeps the first login seen.
     coverage  scope, type, start, end: the merged intervals in which each type was observed, with
               gaps and collapses taken out. Repositories observed alike share an integer scope.
     users     actor and the fields of USER_FACTS after `timeless`, for actors that have any.
