@@ -1,0 +1,107 @@
+"""Decoded events as tables, in pieces of bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
+
+from storage.archive.facts import Facts, first_sightings
+from storage.archive.periods import TIMELINE_END
+from storage.archive.records import Event
+from storage.archive.stream import MB, Records
+from storage.schema import EVENTS, TIME
+
+PIECE_EVENTS = 100_000
+PIECE_BYTES = 256 * MB
+
+_COLUMNS = pl.Schema({**EVENTS, "created_at": pl.String, "in_org": pl.Boolean})
+_OTHER_TIME_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y/%m/%d %H:%M:%S %z")
+_GITHUB_FOUNDED = datetime(2007, 10, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Piece:
+    events: pl.DataFrame
+    repo_facts: pl.DataFrame
+    user_facts: pl.DataFrame
+    skipped: int  # records that were read, but lack a repository or a possible time
+
+
+def pieces(records: Records) -> Iterator[Piece]:
+    columns, facts, begun = _empty_columns(), Facts(), 0
+    for events in records:
+        _extend(columns, events)
+        facts.add([event for event in events if event.type != "PushEvent" or event.id < 0])
+        if len(columns["type"]) >= PIECE_EVENTS or records.bytes_read - begun >= PIECE_BYTES:
+            yield _piece(columns, facts)
+            columns, facts, begun = _empty_columns(), Facts(), records.bytes_read
+    yield _piece(columns, facts)
+
+
+def _empty_columns() -> dict[str, list[Any]]:
+    return {name: [] for name in _COLUMNS}
+
+
+def _extend(columns: dict[str, list[Any]], events: list[Event]) -> None:
+    names = [event.repo.name for event in events]
+    if "/" in names:  # 2011: the repository was gone when the envelope was written
+        names = [e.payload.repo if e.repo.name == "/" else e.repo.name for e in events]
+    payloads = [event.payload for event in events]
+    columns["event_id"] += [event.id for event in events]
+    columns["type"] += [event.type for event in events]
+    columns["created_at"] += [event.created_at for event in events]
+    columns["repo_id"] += [event.repo.id for event in events]
+    columns["repo"] += names
+    columns["actor_id"] += [event.actor.id for event in events]
+    columns["actor"] += [event.actor.login or event.payload.actor for event in events]
+    columns["action"] += [
+        "merged" if p.action == "closed" and p.pull_request and p.pull_request.merged else p.action
+        for p in payloads
+    ]
+    columns["ref_type"] += [payload.ref_type or payload.object for payload in payloads]
+    columns["in_org"] += [event.org is not None for event in events]
+
+
+def _piece(columns: dict[str, list[Any]], facts: Facts) -> Piece:
+    read = _with_times(pl.DataFrame(columns, schema=_COLUMNS), "created_at")
+    # The last Timeline files run into 2015, whose own files have the same events, with ids.
+    repeated = (pl.col("event_id") < 0) & (pl.col("created_at") >= TIMELINE_END)
+    events = read.filter(_is_named(), _is_possible("created_at"), ~repeated, pl.col("type") != "")
+    owners = first_sightings(
+        events.select("repo_id", "repo", "in_org", observed_at="created_at")
+    ).select(
+        pl.exclude("in_org"),
+        owner_type=pl.when("in_org").then(pl.lit("Organization")).otherwise(pl.lit("User")),
+    )
+    described = _dated(facts.repos().filter(_is_named()))
+    return Piece(
+        events=events.drop("in_org"),
+        repo_facts=pl.concat([owners, described], how="diagonal"),
+        user_facts=_dated(facts.users()),
+        skipped=read.height - events.height,
+    )
+
+
+def _dated(facts: pl.DataFrame) -> pl.DataFrame:
+    return first_sightings(_with_times(facts, "observed_at").filter(_is_possible("observed_at")))
+
+
+def _is_named() -> pl.Expr:
+    name = pl.col("repo")
+    inner_slash = ~name.str.starts_with("/") & ~name.str.ends_with("/")
+    return name.str.contains("/", literal=True) & inner_slash
+
+
+def _is_possible(time: str) -> pl.Expr:
+    return pl.col(time) >= _GITHUB_FOUNDED
+
+
+def _with_times(table: pl.DataFrame, column: str) -> pl.DataFrame:
+    text = table[column]
+    times = text.str.strptime(TIME, "%Y-%m-%dT%H:%M:%SZ", strict=False)
+    for form in _OTHER_TIME_FORMATS:
+        if times.has_nulls():
+            times = times.fill_null(text.str.strptime(TIME, form, strict=False))
+    return table.with_columns(times)

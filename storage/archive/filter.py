@@ -1,0 +1,61 @@
+"""The repositories that a backfill keeps."""
+
+import json
+from dataclasses import dataclass
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Lower-case names and owners; with neither, everything is kept.
+
+    `ids` are those seen under these names before, so that a repository is followed when renamed.
+    """
+
+    repos: frozenset[str] = frozenset()
+    owners: frozenset[str] = frozenset()
+    ids: frozenset[int] = frozenset()
+
+    @property
+    def keeps_all(self) -> bool:
+        return not (self.repos or self.owners)
+
+    def includes(self, other: "Filter") -> bool:
+        if self.keeps_all or other.keeps_all:
+            return self.keeps_all
+        return other.owners <= self.owners and all(
+            repo.partition("/")[0] in self.owners for repo in other.repos - self.repos
+        )
+
+    def __or__(self, other: "Filter") -> "Filter":
+        if self.keeps_all or other.keeps_all:
+            return EVERYTHING
+        return Filter(self.repos | other.repos, self.owners | other.owners, self.ids | other.ids)
+
+    def apply(self, table: pl.DataFrame) -> pl.DataFrame:
+        if self.keeps_all:
+            return table
+        name = pl.col("repo").str.to_lowercase()
+        owner = name.str.split("/").list.first()
+        named = name.is_in(list(self.repos)) | owner.is_in(list(self.owners))
+        ids = self.ids | set(table.filter(named)["repo_id"].drop_nulls())
+        return table.filter(named | pl.col("repo_id").is_in(list(ids)))
+
+    def scope(self) -> pl.DataFrame:
+        """The rows of a coverage table, without types or times."""
+        rows = [(repo, None) for repo in sorted(self.repos)]
+        owners = [(None, owner) for owner in sorted(self.owners)]
+        schema = {"repo": pl.String, "owner": pl.String}
+        return pl.DataFrame([*rows, *owners] or [(None, None)], schema=schema, orient="row")
+
+    def to_note(self) -> str:
+        return json.dumps({"repos": sorted(self.repos), "owners": sorted(self.owners)})
+
+    @classmethod
+    def from_note(cls, note: str | None) -> "Filter":
+        parts = json.loads(note or "{}")
+        return cls(frozenset(parts.get("repos", ())), frozenset(parts.get("owners", ())))
+
+
+EVERYTHING = Filter()
