@@ -1,0 +1,1 @@
+"""The `gitevolve` command."""

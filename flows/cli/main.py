@@ -1,0 +1,104 @@
+"""The entry point: parses the command line, runs one command and prints its outcome."""
+
+import importlib.metadata
+import pkgutil
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from cyclopts import App, CycloptsError
+
+from flows.cli.commands import COMMANDS, GROUPS, Command
+from tasks.runtime.outcome import printable
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    # `kill` stops a command as Ctrl-C does: its workers and its server end with it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        _app(arguments)(arguments)
+    except CycloptsError as error:
+        return _fail(f"{error} See --help.", status=2)
+    except KeyboardInterrupt:
+        return _fail("Interrupted. Run the command again to go on from here.", INTERRUPTED)
+    except Exception as error:
+        from tasks.runtime.failure import explain
+
+        if message := explain(error):
+            return _fail(message, status=1)
+        raise
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    return status
+
+
+def _app(arguments: Sequence[str]) -> App:
+    app = App(
+        name="gitevolve",
+        help="Forecasts what will happen next in GitHub repositories, and how far to trust that.",
+        version=lambda: importlib.metadata.version("gitevolve"),
+        help_format="plaintext",
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+        result_action="return_value",
+    )
+    for place, command in enumerate(COMMANDS):
+        *group, name = words = command.name.split()
+        if group and group[0] not in app:
+            app.command(App(name=group[0], help=GROUPS[group[0]], sort_key=place))
+        chosen = list(arguments[: len(words)]) == words
+        (app[group[0]] if group else app).command(
+            _function(command) if chosen else lambda: None,
+            name=name,
+            help=command.summary,
+            sort_key=place,
+        )
+    return app
+
+
+def _function(command: Command) -> Callable[..., None]:
+    """What cyclopts calls, with a signature made from the command's settings."""
+    from flows.cli.options import Options
+
+    options = Options(pkgutil.resolve_name(command.settings), command.positional)
+    signature = options.signature()
+
+    def function(*args: Any, **kwargs: Any) -> None:
+        _execute(command, options.settings(signature.bind(*args, **kwargs).arguments))
+
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    function.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
+    return function
+
+
+def _execute(command: Command, settings: Any) -> None:
+    from flows.cli.display import show
+    from flows.server.connection import connected
+    from flows.settings.base import absolute
+
+    settings = settings.with_paths(absolute)
+    with connected(settings.space) if command.server else nullcontext(lambda: None) as wait:
+        # A server that had to be started comes up while this imports.
+        function = pkgutil.resolve_name(command.run)
+        wait()
+        show(function(settings))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What every flow shares: its run, its output folder and its artifacts."""

@@ -1,0 +1,41 @@
+"""Shows the outcome of a flow on the page of its run."""
+
+import re
+
+from prefect.artifacts import create_markdown_artifact
+
+from tasks.runtime.markdown import literal
+from tasks.runtime.outcome import Outcome, Table, cell_text
+
+MOST_ROWS = 200
+
+
+def publish(command: str, outcome: Outcome) -> None:
+    """A key is the same from run to run, so the UI keeps the history of each table."""
+    lines = [literal(note) for note in outcome.notes]
+    lines += [f"Wrote {literal(str(path))}" for path in outcome.files]
+    if lines:
+        create_markdown_artifact("\n\n".join(lines), key=f"{command}-summary")
+    for table in outcome.tables:
+        if table.rows:
+            create_markdown_artifact(markdown_table(table), key=_key(command, table.title))
+
+
+def _key(command: str, title: str) -> str:
+    # Dates and counts in a title would start a new history with every run.
+    return "-".join([command, *re.findall("[a-z]+", title.lower())[:5]])
+
+
+def markdown_table(table: Table) -> str:
+    rows = [
+        [literal(column) for column in table.columns],
+        ["---" for _ in table.columns],
+        *(
+            [literal(cell_text(row.get(column))) for column in table.columns]
+            for row in table.rows[:MOST_ROWS]
+        ),
+    ]
+    lines = [f"### {literal(table.title)}", "", *(f"| {' | '.join(row)} |" for row in rows)]
+    if len(table.rows) > MOST_ROWS:
+        lines += ["", f"The first {MOST_ROWS} of {len(table.rows):,} rows."]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The Prefect server of a workspace, and the deployments that it offers."""

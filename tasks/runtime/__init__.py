@@ -1,0 +1,1 @@
+"""What runs the tasks: caching, worker processes, progress and outcomes."""

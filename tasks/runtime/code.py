@@ -1,0 +1,104 @@
+"""A hash of the code behind a module, found by reading imports rather than running them."""
+
+import ast
+import hashlib
+import importlib.metadata
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+
+PACKAGES = ("flows", "tasks", "models", "storage")
+# It carries results about and does not shape them.
+RUNTIME = "tasks.runtime"
+LIBRARIES = frozenset(
+    {
+        "dgl",
+        "dtaidistance",
+        "numpy",
+        "pmdarima",
+        "polars",
+        "pyarrow",
+        "pytorch-lightning",
+        "scikit-learn",
+        "scipy",
+        "statsmodels",
+        "torch",
+    }
+)
+
+
+def code_on_disk(module: str) -> str:
+    """Covers `module`, all of the project that it imports, and the numerical libraries."""
+    digest = hashlib.sha256(_library_versions().encode())
+    for name, source in sorted(_sources(module).items()):
+        digest.update(f"{name}\0{len(source)}\0".encode() + source)
+    return digest.hexdigest()
+
+
+@cache
+def code_in_use(module: str) -> str:
+    """The code as this process first saw it: Python does not import a module twice."""
+    return code_on_disk(module)
+
+
+def _sources(module: str) -> dict[str, bytes]:
+    top = module.partition(".")[0]
+    roots = dict.fromkeys(PACKAGES, Path(__file__).parents[2])
+    if file := getattr(sys.modules[module], "__file__", None):
+        roots[top] = Path(file).parents[module.count(".") + (Path(file).stem == "__init__")]
+
+    sources: dict[str, bytes] = {}
+    seen, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        root = roots.get(name.partition(".")[0])
+        if name in seen or root is None or name.startswith(RUNTIME):
+            continue
+        seen.add(name)
+        waiting.append(name.rpartition(".")[0])
+        stem = root.joinpath(*name.split("."))
+        for path, package in (
+            (stem.with_suffix(".py"), name.rpartition(".")[0]),
+            (stem / "__init__.py", name),
+        ):
+            if path.is_file():
+                sources[name] = path.read_bytes()
+                waiting.extend(_imports(sources[name], package))
+                if package == name:
+                    sources |= {f"{name}/{data.name}": data.read_bytes() for data in _data(stem)}
+    return sources
+
+
+def _data(package: Path) -> Iterator[Path]:
+    """Templates and tables that ship beside the code."""
+    for path in package.iterdir():
+        if path.is_file() and path.suffix != ".py" and not path.name.startswith("."):
+            yield path
+
+
+@cache
+def _imports(source: bytes, package: str) -> list[str]:
+    """Every name that an import statement mentions, inside functions too."""
+    names = []
+    statements: list[ast.AST] = [ast.parse(source)]
+    while statements:
+        node = statements.pop()
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{base}.{alias.name}" for alias in node.names]
+        else:
+            statements += [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.expr)]
+    return names
+
+
+@cache
+def _library_versions() -> str:
+    return " ".join(
+        f"{name}=={installed.version}"
+        for name in sorted(LIBRARIES)
+        for installed in list(importlib.metadata.distributions(name=name))[:1]
+    )

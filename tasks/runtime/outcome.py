@@ -1,0 +1,50 @@
+"""What a command has to tell its user, in a form that a terminal and the UI can both show."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    rows: list[dict[str, Any]]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    notes: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+
+    def __add__(self, other: "Outcome") -> "Outcome":
+        return Outcome(
+            self.notes + other.notes, self.tables + other.tables, self.files + other.files
+        )
+
+
+def cell_text(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.3f}"
+        case datetime():
+            return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return printable(str(value))
+
+
+def printable(text: str) -> str:
+    """Control characters in users' data must not steer the terminal."""
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text
+    )

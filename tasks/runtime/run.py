@@ -1,0 +1,119 @@
+"""What the tasks of one command share: the cache, the workers and the record of what ran."""
+
+import contextvars
+import os
+import threading
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from storage.workspace import Workspace
+from tasks.runtime.cache import Cache
+from tasks.runtime.cluster import Cluster
+from tasks.runtime.job import Job
+from tasks.runtime.pool import Pool
+
+# Steps that wait on the network rather than compute.
+WAITING_THREADS = 8
+
+
+@dataclass
+class Ledger:
+    """The names of the task runs that were computed, and of those taken from the cache."""
+
+    computed: list[str] = field(default_factory=list)
+    cached: list[str] = field(default_factory=list)
+
+
+_ledgers: contextvars.ContextVar[tuple[Ledger, ...]] = contextvars.ContextVar("ledgers", default=())
+
+
+@contextmanager
+def recording() -> Iterator[Ledger]:
+    ledger = Ledger()
+    token = _ledgers.set((*_ledgers.get(), ledger))
+    try:
+        yield ledger
+    finally:
+        _ledgers.reset(token)
+
+
+def record(name: str, cached: bool) -> None:
+    for ledger in _ledgers.get():
+        (ledger.cached if cached else ledger.computed).append(name)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Run:
+    def __init__(
+        self, workspace: Workspace, force: Collection[str], cluster: str | None, workers: int | None
+    ) -> None:
+        self.cache = Cache(workspace.cache)
+        self.force = force
+        self.pool = Pool()
+        self.stopping = threading.Event()
+        self._cluster = Cluster(cluster, workspace.cache) if cluster else None
+        self.workers = workers or (self._cluster.threads if self._cluster else usable_cores())
+        self._shards = ThreadPoolExecutor(self.workers, "shard")
+        self._waiting = ThreadPoolExecutor(WAITING_THREADS, "step")
+
+    def submit(self, call: Callable[[], Any], shard: bool) -> Future[Any]:
+        threads = self._shards if shard else self._waiting
+        return threads.submit(contextvars.copy_context().run, call)
+
+    def run_shard(self, job: Job) -> Any:
+        return (self._cluster or self.pool).run(job)
+
+    def close(self, interrupted: bool) -> None:
+        """After an interruption, stop at once. After a failure, let started shards be cached."""
+        try:
+            for threads in (self._shards, self._waiting):
+                threads.shutdown(wait=False, cancel_futures=True)
+            if not interrupted:
+                self._waiting.shutdown()
+                self._shards.shutdown()
+        finally:
+            self.stopping.set()
+            self.pool.close()
+            if self._cluster:
+                self._cluster.close()
+        self._shards.shutdown()
+
+
+_current: contextvars.ContextVar[Run | None] = contextvars.ContextVar("run", default=None)
+
+
+def in_run() -> bool:
+    return _current.get() is not None
+
+
+def current_run() -> Run:
+    if run := _current.get():
+        return run
+    raise RuntimeError("Call stages and steps from a @command_flow, or inside `running(...)`.")
+
+
+@contextmanager
+def running(
+    workspace: Workspace,
+    force: Collection[str] = (),
+    cluster: str | None = None,
+    workers: int | None = None,
+) -> Iterator[Run]:
+    with Cache(workspace.cache).in_use():
+        run = Run(workspace, force, cluster, workers)
+        token = _current.set(run)
+        interrupted = False
+        try:
+            yield run
+        except BaseException as error:
+            interrupted = not isinstance(error, Exception)
+            raise
+        finally:
+            _current.reset(token)
+            run.close(interrupted)

@@ -1,0 +1,134 @@
+import os
+import shutil
+import threading
+from contextvars import copy_context
+
+import pytest
+
+from storage.errors import InputError
+from tasks.runtime.run import running
+from tasks.runtime.stage import gather
+from tests.tasks.runtime import toy
+from tests.waiting import eventually
+
+SHARDS = ["scale shard 0", "scale shard 1", "scale shard 2"]
+
+
+@pytest.fixture
+def source(tmp_path):
+    path = tmp_path / "numbers.txt"
+    path.write_text("1 2 3")
+    return path
+
+
+@pytest.fixture
+def pipeline(stages, source):
+    def run(factor=10):
+        stages.computed.clear()
+        stages.cached.clear()
+        numbers = toy.load(source)
+        shards = gather(toy.scale.submit(numbers, i, factor, str(source.parent)) for i in range(3))
+        return int((toy.total(shards) / "total.txt").read_text())
+
+    return run
+
+
+def test_only_what_follows_a_change_is_computed_again(stages, pipeline, source):
+    assert pipeline() == 60
+    assert sorted(stages.computed) == ["load", *SHARDS, "total"]
+
+    assert pipeline() == 60
+    assert (stages.computed, len(stages.cached)) == ([], 5)
+
+    assert pipeline(factor=2) == 12
+    assert stages.cached == ["load"]
+
+    source.write_text("1 2 3\n")
+    assert pipeline() == 60
+    assert stages.computed == ["load"]
+
+    source.write_text("1 2 4")
+    assert pipeline() == 70
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda result, cache: shutil.rmtree(result.folder),
+        lambda result, cache: (result / "numbers.txt").unlink(),
+        lambda result, cache: (result / "numbers.txt").write_text("9 2 3"),
+        lambda result, cache: next(cache.glob("records/load-*")).write_text('{"resu'),
+        lambda result, cache: shutil.rmtree(cache),
+    ],
+    ids=["folder gone", "file gone", "file changed", "record cut short", "cache gone"],
+)
+def test_a_damaged_result_is_computed_again(stages, source, damage):
+    damage(toy.load(source), stages.workspace.cache)
+    assert (toy.load(source) / "numbers.txt").read_text() == "1 2 3"
+    toy.load(source)
+    assert (stages.computed, stages.cached) == (["load", "load"], ["load"])
+
+
+@pytest.mark.parametrize(("switch", "reason"), [("fail", "switch is on"), ("crash", "status 9")])
+def test_a_failed_shard_is_named_and_alone_is_retried(stages, pipeline, tmp_path, switch, reason):
+    (tmp_path / f"{switch}-1").touch()
+    with pytest.raises(InputError, match=f"^scale shard 1 failed: .*{reason}"):
+        pipeline()
+    (tmp_path / f"{switch}-1").unlink()
+    assert pipeline() == 60
+    assert stages.computed == ["scale shard 1", "total"]
+
+
+def test_a_forced_stage_runs_again_and_equal_files_leave_the_rest_cached(stages, pipeline):
+    pipeline()
+    with running(stages.workspace, force={"load"}):
+        pipeline()
+    assert stages.computed == ["load"]
+
+
+def test_scratch_outlives_a_failure_and_is_no_part_of_the_result(stages, tmp_path):
+    stop = tmp_path / "stop"
+    stop.touch()
+    with pytest.raises(InputError):
+        toy.count(str(stop))
+    stop.unlink()
+    result = toy.count(str(stop))
+    assert {path.name: path.read_text() for path in result.folder.iterdir()} == {"attempts": "xx"}
+
+
+def test_two_runs_that_need_one_result_compute_it_once(stages, source, tmp_path, capsys):
+    numbers = toy.load(source)
+    (tmp_path / "hold-0").touch()
+
+    def one_run():
+        with running(stages.workspace):
+            toy.scale(numbers, 0, 10, str(tmp_path))
+
+    runs = [threading.Thread(target=copy_context().run, args=[one_run]) for _ in range(2)]
+    for run in runs:
+        run.start()
+    try:
+        eventually(lambda: "Waiting for another run" in capsys.readouterr().err)
+    finally:
+        (tmp_path / "hold-0").unlink()
+    for run in runs:
+        run.join()
+    assert (stages.computed, stages.cached) == (["load", "scale shard 0"], ["scale shard 0"])
+
+
+def test_a_worker_is_light_and_single_threaded_and_can_talk(stages, capsys, monkeypatch):
+    monkeypatch.setenv("POLARS_MAX_THREADS", "4")
+    pid, threads, has_prefect = toy.inspect_worker()
+    assert pid != os.getpid()
+    assert (threads, has_prefect) == (1, False)
+    assert capsys.readouterr().err == "[bold]Looking ...\n[red]hello[/red] :smile:\n"
+
+
+def test_a_step_whose_work_is_stored_counts_as_cached(stages):
+    assert gather([toy.store_day.submit(1, True), toy.store_day.submit(2, False)]) == [0, 24]
+    assert (stages.cached, stages.computed) == (["store 1"], ["store 2"])
+
+
+def test_an_argument_that_cannot_be_hashed_is_refused_rather_than_ignored(stages):
+    with pytest.raises(TypeError, match="load cannot be cached"):
+        toy.load(object())

@@ -1,0 +1,12 @@
+"""Waiting for another process without guessing how fast it is."""
+
+import time
+
+
+def eventually(check, seconds=240):
+    """The first true value of `check()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.25)
+    return value
