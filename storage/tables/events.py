@@ -1,0 +1,186 @@
+"""Event tables: exports from BigQuery and ClickHouse, and people's own."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+
+import polars as pl
+
+from storage.errors import InputError
+from storage.schema import COVERAGE, EVENTS, TIME, Batch
+from storage.tables import cells, vocabulary
+from storage.tables.columns import EVENT_TABLE
+from storage.tables.formats.pieces import read_pieces
+from storage.tables.layout import Piece
+from storage.tables.times import GITHUB_FOUNDED, DateOrder, TimeReader
+
+# Every id in the archive is above this; a smaller `id` is a row or issue number.
+_FIRST_EVENT_ID = 10**9
+_NO_ACTION = ["CreateEvent", "DeleteEvent", "PushEvent"]
+_WITH_REF = ["CreateEvent", "DeleteEvent"]
+
+
+def read_events(
+    path: Path,
+    *,
+    first_day: date | None = None,
+    last_day: date | None = None,
+    date_order: DateOrder | None = None,
+    from_archive: bool | None = None,
+) -> Batch:
+    """The table as a batch, whose coverage, counts and notes are set once its events are read.
+
+    The days state the period that it covers, and `from_archive` whether its rows come from
+    GH Archive. Left out, each is taken from the table.
+    """
+    batch = Batch(source=str(path.resolve()), kind="table")
+    batch.events = _stream(batch, path, first_day, last_day, TimeReader(date_order), from_archive)
+    return batch
+
+
+def _stream(
+    batch: Batch,
+    path: Path,
+    first_day: date | None,
+    last_day: date | None,
+    times: TimeReader,
+    from_archive: bool | None,
+) -> Iterator[pl.DataFrame]:
+    repos = EVENTS.to_frame().select("repo_id", "repo")
+    for piece in map(cells.without_blank_rows, read_pieces(path, EVENT_TABLE)):
+        events = _usable_events(piece, times, batch)
+        if events.is_empty():
+            continue
+        if from_archive is None:
+            from_archive = _is_archive_export(piece, events)
+        repos = pl.concat([repos, events.select("repo_id", "repo").unique()]).unique()
+        batch.volume = _add_volume(batch.volume, events)
+        yield events
+    if repos.is_empty():
+        if batch.skipped:
+            raise InputError(f"{path} has no usable row: {batch.notes['first_skipped']}.")
+        batch.notes["empty"] = "true"  # a large export can end with an empty shard
+        return
+    if from_archive:
+        batch.notes["archive_export"] = "true"
+    batch.coverage = _coverage(path, repos, batch.volume, first_day, last_day)
+
+
+def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFrame:
+    def skip(bad: pl.Series, field: str, why: str) -> pl.Series:
+        if bad.any():
+            batch.skipped += int(bad.sum())
+            batch.notes.setdefault("first_skipped", f"{piece.describe(bad, field)} {why}")
+        return ~bad
+
+    # Rows with no repository go first: a row of totals or units has no time to read either.
+    repos = cells.repos(piece)
+    keep = skip(repos.is_null(), "repo", "is not a repository (owner/name)")
+    piece, repos = piece.filter(keep), repos.filter(keep)
+    events = _convert(piece, repos, times.read(_join_day_and_clock(piece), "created_at"))
+    typed = skip(events["type"].is_null(), "type", "is not an event type")
+    possible = events["created_at"].is_between(GITHUB_FOUNDED, datetime.now(UTC) + timedelta(1))
+    dated = skip(typed & ~possible.fill_null(False), "created_at", "is not a time in GitHub's past")
+    return events.filter(typed & dated)
+
+
+def _join_day_and_clock(piece: Piece) -> Piece:
+    """Spreadsheets often have the date and the time of day in two columns."""
+    if piece.key("created_at") != "time" or not piece.has("day"):
+        return piece
+    clock = cells.text(piece, "created_at").str.strip_prefix("1899-12-31 ")  # a workbook's day 0
+    if not clock.str.contains(r"^\d\d?:").all():
+        return piece
+    day = cells.text(piece, "day").str.strip_suffix(" 00:00:00")
+    return replace(
+        piece, rows=piece.rows.with_columns(created_at=day + (" " + clock).fill_null(""))
+    )
+
+
+def _convert(piece: Piece, repos: pl.Series, times: pl.Series) -> pl.DataFrame:
+    actions, ref_types = _from_payload(piece, "action"), _from_payload(piece, "ref_type")
+    given = pl.DataFrame(
+        {
+            "event_id": cells.ids(piece, "event_id"),
+            "type": cells.map_distinct(cells.text(piece, "type"), vocabulary.event_type),
+            "created_at": times,
+            "repo_id": cells.ids(piece, "repo_id"),
+            "repo": repos,
+            "actor_id": cells.ids(piece, "actor_id"),
+            "actor": cells.logins(piece, "actor"),
+            "action": cells.map_distinct(actions, vocabulary.action),
+            "ref_type": cells.map_distinct(ref_types, vocabulary.ref_type),
+            "ref_in_action": cells.map_distinct(actions, vocabulary.ref_type),
+        }
+    )
+    kind, action, event_id = pl.col("type"), pl.col("action"), pl.col("event_id")
+    closed = given.select((kind == "PullRequestEvent") & (action == "closed")).to_series()
+    smallest_id = _FIRST_EVENT_ID if piece.key("event_id") == "id" else 0
+    return given.with_columns(merged=closed & _merged(piece, closed)).select(
+        pl.when(event_id >= smallest_id).then(event_id),
+        *list(EVENTS)[1:7],
+        action=pl.when("merged").then(pl.lit("merged")).when(~kind.is_in(_NO_ACTION)).then(action),
+        ref_type=pl.when(kind.is_in(_WITH_REF)).then(pl.coalesce("ref_type", "ref_in_action")),
+    )
+
+
+def _from_payload(piece: Piece, field: str) -> pl.Series:
+    """The column, or else that key of BigQuery's `payload`, which is JSON held as text."""
+    if piece.has(field) or not piece.has("payload"):
+        return cells.text(piece, field)
+    payloads = cells.text(piece, "payload")
+    # Parsing is slow, and the commonest and longest payloads, the pushes', have neither key.
+    payloads = payloads.set(~payloads.str.contains(f'"{field}"', literal=True), None)
+    return payloads.str.json_path_match(f"$.{field}")
+
+
+def _merged(piece: Piece, closed: pl.Series) -> pl.Series:
+    if piece.has("merged") or not piece.has("payload"):
+        return cells.flags(piece, "merged")
+    payloads = cells.text(piece, "payload").set(~closed.fill_null(False), None)
+    return payloads.str.json_path_match("$.pull_request.merged") == "true"
+
+
+def _is_archive_export(piece: Piece, events: pl.DataFrame) -> bool:
+    """By the names that BigQuery and ClickHouse give their columns, or by the archive's ids."""
+    names = (piece.key("repo"), piece.key("actor"))
+    return (
+        names in (("reponame", "actorlogin"), ("name", "login"))
+        or piece.has("payload")
+        or piece.has("file_time")
+        or (piece.key("event_id") == "id" and events["event_id"].count() > 0)
+    )
+
+
+def _add_volume(volume: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
+    counts = events.group_by(pl.col("created_at").dt.truncate("1h").alias("hour"), "type").agg(
+        count=pl.len().cast(pl.Int64)
+    )
+    return pl.concat([volume, counts]).group_by("hour", "type").sum().sort("hour", "type")
+
+
+def _coverage(
+    path: Path,
+    repos: pl.DataFrame,
+    volume: pl.DataFrame,
+    first_day: date | None,
+    last_day: date | None,
+) -> pl.DataFrame:
+    earliest, latest = volume["hour"][0].date(), volume["hour"][-1].date()
+    first, last = first_day or earliest, last_day or latest
+    if first > latest or last < earliest:
+        raise InputError(
+            f"{path} has events from {earliest} to {latest}, none in the stated period. "
+            "Correct --first-day and --last-day."
+        )
+    return (
+        repos.join(volume.select("type").unique(), how="cross")
+        .with_columns(
+            owner=pl.lit(None, pl.String),
+            start=pl.lit(datetime.combine(first, time(), UTC), TIME),
+            end=pl.lit(datetime.combine(last + timedelta(1), time(), UTC), TIME),
+        )
+        .select(COVERAGE.names())
+        .sort("repo", "repo_id", "type")
+    )
