@@ -116,6 +116,7 @@ class Batch:
     user_facts: pl.DataFrame = field(default_factory=USER_FACTS.to_frame)
     skipped: int = 0
     archive_export: bool = False  # a table taken from GH Archive, which shares its collapses
+    shard_of: str | None = None  # tables with one label are parts of one table
     notes: dict[str, str] = field(default_factory=dict)  # kept with the source: ETags, cursors
 
 

@@ -1,0 +1,210 @@
+"""Adds a batch: its files are written first, then one transaction makes all of it count."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from storage.schema import COVERAGE, VOLUME, Batch
+from storage.store import catalog, parts, sources
+from storage.store.duplicates import distinct, plainly_distinct
+from storage.store.faults import keeping_files, writing_to
+from storage.store.identity import NAME, OWN_KEY
+from storage.store.intervals import DAY, HOUR
+from storage.store.parts import SCHEMAS, Part
+
+_CHUNK_ROWS = 1_000_000
+
+
+class Tally(NamedTuple):
+    """read = stored + duplicates + skipped"""
+
+    read: int
+    stored: int
+    duplicates: int
+    skipped: int
+
+
+def add(root: Path, batch: Batch, replace: bool) -> Tally:
+    with writing_to(root):
+        root.mkdir(parents=True, exist_ok=True)
+        (root / "files.lock").touch()
+    with keeping_files(root):
+        draft = _Draft(root, batch)
+        try:
+            draft.write()
+            new_to_source, new_to_store = draft.count_new(replace)
+            if not new_to_source:
+                draft.discard("events")
+        except BaseException:
+            draft.discard(*SCHEMAS)
+            raise
+        # A commit that seems to fail may have happened, so from here compaction does the tidying.
+        skipped = batch.skipped + draft.unusable
+        draft.commit(replace, new_to_source, skipped)
+    return Tally(draft.rows + skipped, new_to_store, draft.rows - new_to_store, skipped)
+
+
+class _Draft:
+    def __init__(self, root: Path, batch: Batch) -> None:
+        self.root, self.batch = root, batch
+        self.id = secrets.randbits(62)
+        self.parts: list[Part] = []
+        self.rows = self.unusable = 0
+        self.times: tuple[int, int] | None = None
+        self.type_firsts: dict[str, int] = {}
+        self.repo_firsts: list[pl.DataFrame] = []
+        self.only_chunk: pl.DataFrame | None = None
+
+    def write(self) -> None:
+        for chunk in _chunks(self.batch.events):
+            events = self._stamped("events", chunk)
+            if any(events[name].has_nulls() for name in ("repo", "type", "created_at")):
+                events = events.drop_nulls(["repo", "type", "created_at"])
+            self.unusable += chunk.height - events.height
+            if events.height:
+                self._write_events(events)
+        for table in ("daily", "repo_facts", "user_facts"):
+            if (rows := getattr(self.batch, table)).height:
+                self.parts += parts.write(self.root, table, self._stamped(table, rows))
+
+    def _stamped(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
+        if rows.schema != SCHEMAS[table]:
+            rows = rows.select(SCHEMAS[table].names()).cast(SCHEMAS[table])
+        return rows.with_columns(batch=pl.lit(self.id, pl.Int64), kind=pl.lit(self.batch.kind))
+
+    def _write_events(self, events: pl.DataFrame) -> None:
+        first, last = parts.time_range(events)
+        if last - first > DAY:
+            events = events.sort("created_at")  # lets a reader skip most of the file
+        self.parts += parts.write(self.root, "events", events)
+        self.only_chunk = None if self.rows else events
+        self.rows += events.height
+        earlier = self.times or (first, last)
+        self.times = (min(first, earlier[0]), max(last, earlier[1]))
+
+        since = pl.col("created_at").min().to_physical().alias("since")
+        for name, time in events.group_by("type").agg(since).iter_rows():
+            self.type_firsts[name] = min(time, self.type_firsts.get(name, time))
+        if self.batch.kind == "table":
+            self.repo_firsts.append(events.group_by("repo_id", name=NAME).agg(since))
+
+    def count_new(self, replace: bool) -> tuple[int, int]:
+        """How many of the events this source lacked, and how many all sources of its kind did."""
+        if self.times is None:
+            return 0, 0
+        overlap = ("last >= ? AND first <= ?", *self.times)
+        with catalog.reading(self.root) as db:
+            rivals = [
+                entry
+                for entry in catalog.entries(db, *overlap)
+                if entry.kind == self.batch.kind
+                and not entry.replaced
+                and not (replace and entry.source == self.batch.source)
+            ]
+            stored = catalog.parts(db, *overlap) if rivals else []
+        stored = [part for part in stored if part.table == "events"]
+        own = [entry.id for entry in rivals if entry.source == self.batch.source]
+        staged = [part for part in self.parts if part.table == "events"]
+
+        to_source = to_store = 0
+        for start, end in parts.slices(staged + stored):
+            if self.only_chunk is None or stored:
+                new = parts.scan_between(self.root, staged, start, end).collect()
+            else:
+                new = self.only_chunk.filter(
+                    pl.col("created_at").to_physical().is_between(start, end, "left")
+                )
+            if not stored or new.is_empty():
+                alone = _count(new)
+                to_source, to_store = to_source + alone, to_store + alone
+                continue
+            old = (
+                parts.scan_between(self.root, stored, start, end)
+                .filter(
+                    pl.col("created_at").is_in(new["created_at"].unique().implode()),
+                    pl.col("batch").is_in([entry.id for entry in rivals]),
+                )
+                .collect()
+            )
+            added, ours = _count_added(old, new), old.filter(pl.col("batch").is_in(own))
+            to_source += added if ours.height == old.height else _count_added(ours, new)
+            to_store += added
+        return to_source, to_store
+
+    def discard(self, *tables: str) -> None:
+        for part in self.parts:
+            if part.table in tables:
+                (self.root / part.path).unlink(missing_ok=True)
+        self.parts = [part for part in self.parts if part.table not in tables]
+
+    def commit(self, replace: bool, events: int, skipped: int) -> None:
+        batch = self.batch
+        spans, subjects = sources.pack(self._coverage())
+        hours = [
+            (hour // HOUR, name, count)
+            for hour, name, count in batch.volume.select(
+                pl.col("hour").cast(VOLUME["hour"]).to_physical(), "type", "count"
+            ).iter_rows()
+        ]
+        entry = (self.id, batch.source, batch.kind, batch.archive_export, batch.shard_of)
+        with catalog.changing(self.root) as db:
+            if replace:
+                catalog.drop_source(db, batch.source)
+            number = db.execute(
+                "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                (*entry, json.dumps(batch.notes), events, skipped, *(self.times or (None, None))),
+            ).lastrowid
+            catalog.list_parts(db, self.parts)
+            db.executemany("INSERT OR IGNORE INTO subjects VALUES (?, ?)", subjects.items())
+            db.executemany(f"INSERT INTO spans VALUES ({number}, ?, ?, ?, ?)", spans)
+            db.executemany(f"INSERT INTO types VALUES ({number}, ?, ?)", self.type_firsts.items())
+            db.executemany(
+                f"INSERT INTO volume VALUES ({number}, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET count = count + excluded.count",
+                hours,
+            )
+            db.execute("UPDATE version SET token = ?", (f"{self.id:016x}",))
+
+    def _coverage(self) -> pl.DataFrame:
+        coverage = self.batch.coverage
+        if coverage.schema != COVERAGE:
+            coverage = coverage.select(COVERAGE.names()).cast(COVERAGE)
+        if not self.repo_firsts:
+            return coverage.with_columns(since=pl.lit(None, pl.Int64))
+        firsts, since = pl.concat(self.repo_firsts), pl.col("since").min()
+        return (
+            coverage.with_columns(name=NAME)
+            .join(firsts.group_by("repo_id").agg(by_id=since), on="repo_id", how="left")
+            .join(firsts.group_by("name").agg(by_name=since), on="name", how="left")
+            .with_columns(since=pl.coalesce("by_id", "by_name"))
+        )
+
+
+def _chunks(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held: list[pl.DataFrame] = []
+    rows = 0
+    for piece in pieces:
+        for small in piece.iter_slices(_CHUNK_ROWS):
+            held.append(small)
+            rows += small.height
+            if rows >= _CHUNK_ROWS:
+                yield pl.concat(held, how="diagonal_relaxed")
+                held, rows = [], 0
+    if rows:
+        yield pl.concat(held, how="diagonal_relaxed")
+
+
+def _count_added(old: pl.DataFrame, new: pl.DataFrame) -> int:
+    return min(new.height, max(0, _count(pl.concat([old, new])) - _count(old)))
+
+
+def _count(rows: pl.DataFrame) -> int:
+    if plainly_distinct(rows):
+        return rows.height
+    # These rows alone link names to ids: the whole store's history would cost too much here.
+    linked = rows.with_columns(pl.col("repo_id").fill_null(pl.col("repo_id").max().over(NAME)))
+    return distinct(linked.with_columns(key=OWN_KEY)).height

@@ -1,0 +1,159 @@
+"""Turns a cohort's options into repositories of the store."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from storage.cohort import Cohort, load_cohort
+from storage.errors import InputError
+from storage.names import parse_repo
+from storage.store.duplicates import distinct
+from storage.store.identity import NAME, Directory, Wanted, find, owner_of
+from storage.store.intervals import LATEST, moment
+from storage.store.snapshot import Snapshot, empty_store
+from storage.tables.repos import read_repo_list
+from storage.workspace import Workspace
+
+MAX_EVENTS = 20_000_000  # in a cohort, which is held in memory
+MAX_UNCHOSEN_REPOS = 20_000
+
+CHOOSE = "--repo, --owner, --repos-file, --description, --top, --sample or --cohort"
+
+
+def listed_repos(workspace: Workspace, cohort: Cohort) -> list[str]:
+    """The names in the cohort's file and saved list."""
+    from_file = read_repo_list(workspace.resolve(cohort.repos_file)) if cohort.repos_file else []
+    return [*from_file, *(load_cohort(workspace, cohort.saved) if cohort.saved else [])]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    workspace: Workspace
+    snapshot: Snapshot
+    cohort: Cohort
+
+    def directory(self, before: int, chosen_before: int, seed: int) -> Directory:
+        """The cohort as it was known at `before`, narrowed on data from before `chosen_before`."""
+        if not any(part.table in ("events", "daily") for part in self.snapshot.parts):
+            raise empty_store(self.snapshot.root)
+        cohort = self.cohort
+        if cohort.description is None and not cohort.top and not cohort.sample:
+            directory = self._asked(before)
+            if directory is None:
+                self._refuse_large_store(before)
+                directory = find(self.snapshot, None, before)
+            return directory
+        return find(self.snapshot, self._narrowed(chosen_before, seed), before)
+
+    def _asked(self, before: int) -> Directory | None:
+        cohort = self.cohort
+        if not (cohort.repo or cohort.owner or cohort.repos_file or cohort.saved):
+            return None
+        named = frozenset(parse_repo(text).lower() for text in cohort.repo)
+        listed = frozenset(name.lower() for name in listed_repos(self.workspace, cohort))
+        wanted = Wanted(names=named | listed, owners=frozenset(map(_owner, cohort.owner)))
+        directory = find(self.snapshot, wanted, before)
+        missing = _unseen(Wanted(names=named, owners=wanted.owners), directory)
+        if missing == Wanted():
+            return directory
+        # A store that ended here would refuse these, so looking later changes no result.
+        later = find(self.snapshot, missing, LATEST)
+        unknown = _unseen(missing, later)
+        if unknown != Wanted():
+            owners = [f"any repository of {owner}" for owner in sorted(unknown.owners)]
+            raise InputError(
+                f"The store does not hold {', '.join([*sorted(unknown.names), *owners])}. "
+                "Check the spelling, or get the history with `gitevolve fetch`."
+            )
+        ids = frozenset(later.sightings["repo_id"].drop_nulls())
+        return find(self.snapshot, replace(wanted, ids=ids), before)
+
+    def _narrowed(self, before: int, seed: int) -> Wanted:
+        cohort = self.cohort
+        pool = self._asked(before)
+        if cohort.description is not None:
+            keys = self._described(cohort.description, before)
+            if pool is not None:
+                keys &= set(pool.sightings["key"])
+            if not keys:
+                raise InputError(
+                    f"No description of a stored repository matches {cohort.description!r}"
+                    f"{until(before)}. `gitevolve profiles import` and `gitevolve fetch` add "
+                    "descriptions."
+                )
+            if not (cohort.top or cohort.sample):
+                return Wanted.of_keys(keys)
+            pool = find(self.snapshot, Wanted.of_keys(keys), before)
+        ranked = self._activity(pool, before)
+        if cohort.top:
+            ranked = ranked.top_k(cohort.top, by=["events", "key"], reverse=[False, True])
+        chosen = ranked["key"].sort()
+        if cohort.sample and cohort.sample < len(chosen):
+            drawn = np.random.default_rng(seed).choice(len(chosen), cohort.sample, replace=False)
+            chosen = chosen.gather(drawn)
+        return Wanted.of_keys(chosen)
+
+    def _described(self, pattern: str, before: int) -> set[str]:
+        try:
+            pl.Series([""]).str.contains(pattern)
+        except pl.exceptions.ComputeError as error:
+            raise InputError(
+                f"--description {pattern!r} is not a regular expression that can be used "
+                f"(look-around and back-references are not supported): {error}"
+            ) from error
+        matches = pl.col("description").str.contains(f"(?i){pattern}")
+        facts = self.snapshot.facts("repo_facts", before).filter(matches)
+        described = facts.select("repo_id", "repo", "observed_at").collect()
+        ids = frozenset(described["repo_id"].drop_nulls())
+        names = described.filter(pl.col("repo_id").is_null()).select(NAME).to_series()
+        found = find(self.snapshot, Wanted(ids, frozenset(names.drop_nulls())), before)
+        return set(found.rows_of(described.lazy(), pl.col("observed_at"))["key"])
+
+    def _activity(self, pool: Directory | None, before: int) -> pl.DataFrame:
+        """key, events. Sources that repeat each other do not raise a repository's rank."""
+        time = pl.col("created_at")
+        directory = pool or self._without_ids(before)
+        counts = [pl.DataFrame(schema={"key": pl.String, "events": pl.UInt32})]
+        for rows in self.snapshot.event_slices(before):
+            keyed = pool.rows_of(rows, time) if pool else directory.with_keys(rows.collect(), time)
+            if keyed["kind"].n_unique() > 1:  # kinds number the same event differently
+                keyed = keyed.with_columns(event_id=pl.lit(None, pl.Int64))
+            counts.append(distinct(keyed).group_by("key").len("events"))
+            if sum(map(len, counts[1:])) > len(counts[0]):
+                counts = [pl.concat(counts).group_by("key").sum()]
+        return pl.concat(counts).group_by("key").sum()
+
+    def _without_ids(self, before: int) -> Directory:
+        rows = self.snapshot.events(before).filter(pl.col("repo_id").is_null())
+        names = rows.select(NAME).unique().collect().to_series()
+        return find(self.snapshot, Wanted(names=frozenset(names)), before)
+
+    def _refuse_large_store(self, before: int) -> None:
+        events, repos = 0, pl.DataFrame(schema={"repo": pl.String})
+        if sum(part.rows for part in self.snapshot.event_parts(before)) <= MAX_UNCHOSEN_REPOS:
+            return
+        for rows in self.snapshot.event_slices(before):
+            names = rows.select("repo").collect()
+            events, repos = events + names.height, pl.concat([repos, names]).unique()
+            if events > MAX_EVENTS or repos.height > MAX_UNCHOSEN_REPOS:
+                raise InputError(
+                    f"The store has over {MAX_UNCHOSEN_REPOS:,} repositories or {MAX_EVENTS:,} "
+                    f"events, too many to take whole. Choose some with {CHOOSE}."
+                )
+
+
+def until(before: int) -> str:
+    return "" if before == LATEST else f" before {moment(before):%Y-%m-%d}"
+
+
+def _owner(text: str) -> str:
+    """A login, or the address of its page."""
+    return text.strip().rstrip("/").rpartition("/")[2].removeprefix("@").lower()
+
+
+def _unseen(wanted: Wanted, directory: Directory) -> Wanted:
+    names = directory.sightings.select("name", owner=owner_of(pl.col("name")))
+    return Wanted(
+        names=wanted.names - set(names["name"]), owners=wanted.owners - set(names["owner"])
+    )

@@ -1,0 +1,60 @@
+"""Stars and forks by day, from events and from sources that give only counts."""
+
+import polars as pl
+
+from storage.store.coverage import cover
+from storage.store.identity import Directory
+from storage.store.intervals import DAY
+from storage.store.selection import known_repos, observed_events
+from storage.store.snapshot import Snapshot
+
+_SIGNALS = {"WatchEvent": "stars", "ForkEvent": "forks"}
+
+
+def daily_counts(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
+    repos = known_repos(directory, before, "events", "daily")
+    # A source's own count for a day stands above one made from events.
+    days = pl.concat(
+        [_counted(snapshot, directory, repos, before), _reported(snapshot, directory, before)]
+    ).unique(["key", "type", "day"], keep="last", maintain_order=True)
+    signals = {name: pl.col("count").filter(type=kind).first() for kind, name in _SIGNALS.items()}
+    wide = days.group_by("key", "day").agg(**signals)
+    return wide.join(repos, on="key").select("repo", "day", *signals).sort("repo", "day")
+
+
+def _counted(
+    snapshot: Snapshot, directory: Directory, repos: pl.DataFrame, before: int
+) -> pl.DataFrame:
+    """Every wholly covered day from a repository's first event on, those without events too."""
+    coverage = cover(snapshot, directory, before)
+    scopes, intervals = coverage.scopes(repos["key"])
+    events = observed_events(snapshot, directory, coverage, before, list(_SIGNALS))
+    counts = events.group_by("key", "type", day=pl.col("created_at").dt.date()).len("count")
+    firsts = directory.sightings.filter(seen_in="events").group_by("key").agg(pl.min("first"))
+    start, end, first = (pl.col(name).to_physical() for name in ("start", "end", "first"))
+    return (
+        scopes.join(firsts, on="key")
+        .join(intervals.filter(pl.col("type").is_in(list(_SIGNALS))), on="scope")
+        .select(
+            "key",
+            "type",
+            day=pl.int_ranges(
+                pl.max_horizontal((start + DAY - 1) // DAY, first // DAY), end // DAY
+            ),
+        )
+        .explode("day")
+        .cast({"day": pl.Date})
+        .join(counts, on=["key", "type", "day"], how="left")
+        .with_columns(pl.col("count").fill_null(0).cast(pl.Int64))
+    )
+
+
+def _reported(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
+    """In the order of their adds, since a later report corrects an earlier one."""
+    rows = snapshot.daily(before).filter(pl.col("type").is_in(list(_SIGNALS)))
+    numbers = {entry.id: entry.number for entry in snapshot.entries}
+    return (
+        directory.rows_of(rows, pl.col("day").cast(pl.Datetime("us")))
+        .sort(pl.col("batch").replace_strict(numbers, return_dtype=pl.Int64), "count")
+        .select("key", "type", "day", "count")
+    )

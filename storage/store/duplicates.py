@@ -1,0 +1,68 @@
+"""Decides which rows are the same event."""
+
+import polars as pl
+
+_MOMENT = ["key", "type", "created_at"]
+_CONTENT = [*_MOMENT, "login"]
+_DETAIL = ["action", "ref_type"]
+
+
+def distinct(rows: pl.DataFrame) -> pl.DataFrame:
+    """One row for each event, among stored rows that have a repository `key`.
+
+    Rows with an id are one event if id, type and time agree. Rows without are told apart by
+    content, and n identical ones in one batch are n events, so the n-th in one batch is the n-th
+    in any other. Where two rows are one event, the one that says more is kept.
+    """
+    if plainly_distinct(rows):
+        return rows
+    contested = rows.select(pl.struct(_MOMENT).hash().is_duplicated()).to_series()
+    return pl.concat([rows.filter(~contested), _settle(rows.filter(contested))])
+
+
+def plainly_distinct(rows: pl.DataFrame) -> bool:
+    ids = rows["event_id"].drop_nulls()
+    comparable = ids.len() == rows.height or rows["batch"].n_unique() == 1
+    return comparable and ids.n_unique() == ids.len()
+
+
+def _settle(rows: pl.DataFrame) -> pl.DataFrame:
+    has_id = pl.col("event_id").is_not_null()
+    has_detail = pl.any_horizontal(pl.col(_DETAIL).is_not_null())
+    said = ["action", "ref_type", "actor_id", "actor", "repo_id", "repo"]
+    # Hashes stand in for the columns: with 64 bits, two of a slice's rows do not collide.
+    marks = (
+        rows.with_columns(login=pl.col("actor").str.to_lowercase())
+        .with_row_index("row")
+        .select(
+            "row",
+            "batch",
+            tier=pl.when(has_id).then(0).when(has_detail).then(1).otherwise(2),
+            by_id=pl.struct(*_MOMENT, "event_id").hash(),
+            by_detail=pl.struct(_CONTENT + _DETAIL).hash(),
+            by_content=pl.struct(_CONTENT).hash(),
+            blanks=pl.sum_horizontal(pl.col(said).is_null()),
+            # Content breaks ties, so that the order of adds never decides which row is kept.
+            tie=pl.struct(said).hash(),
+        )
+        .sort("tier", "blanks", "tie")
+    )
+    kept = marks.filter(tier=0).filter(pl.col("by_id").is_first_distinct())
+    # An export without actions repeats one with them, so those rows are matched on less.
+    for tier, same in ((1, "by_detail"), (2, "by_content")):
+        if not (marks["tier"] == tier).any():
+            continue
+        fresh = (
+            marks.with_columns(nth=_nth(marks.select("batch", same).hash_rows()))
+            .filter(tier=tier)
+            .join(kept.group_by(same).len("known"), on=same, how="left", maintain_order="left")
+            .filter(pl.col("nth") >= pl.col("known").fill_null(0))
+            .filter(pl.struct(same, "nth").hash().is_first_distinct())
+        )
+        kept = pl.concat([kept, fresh.select(kept.columns)])
+    return rows[kept["row"]]
+
+
+def _nth(values: pl.Series) -> pl.Series:
+    """How many equal values come before each."""
+    return values.rank("ordinal") - values.rank("min")

@@ -1,0 +1,53 @@
+"""Locks between processes, and failed writes. The system frees a lock when its holder dies."""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from storage.errors import InputError
+
+
+@contextmanager
+def writing_to(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError, pl.exceptions.ComputeError) as error:
+        raise InputError(
+            f"Could not write to {place}: {error}. What was stored before is intact. "
+            "See that the disk has room and may be written to, then run the command again."
+        ) from error
+
+
+@contextmanager
+def _locked(path: Path, mode: int) -> Iterator[bool]:
+    with path.open("r" if path.exists() else "a") as file:
+        try:
+            fcntl.flock(file, mode)
+            held = True
+        except BlockingIOError:
+            held = False
+        yield held
+
+
+@contextmanager
+def keeping_files(root: Path) -> Iterator[None]:
+    """No file is deleted meanwhile. Any number of readers and writers may hold this."""
+    with _locked(root / "files.lock", fcntl.LOCK_SH):
+        yield
+
+
+@contextmanager
+def alone_with_files(root: Path) -> Iterator[bool]:
+    """Yields whether nobody else is reading or writing, and if so keeps it that way."""
+    with _locked(root / "files.lock", fcntl.LOCK_EX | fcntl.LOCK_NB) as alone:
+        yield alone
+
+
+@contextmanager
+def compacting(root: Path) -> Iterator[None]:
+    with _locked(root / "compaction.lock", fcntl.LOCK_EX):
+        yield

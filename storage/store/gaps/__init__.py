@@ -1,0 +1,1 @@
+"""Finds the stretches that a source claims to cover but did not really observe."""

@@ -1,0 +1,100 @@
+"""Finds where a series of daily counts falls far below its own healthy past, fast or slowly."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from storage.store.intervals import Intervals
+
+_HISTORY_DAYS = 364
+_LEAST_DAYS = 14
+_SIGMAS = 4
+_DECLINING = 0.9  # a collapse is followed back while counts are under this part of the usual,
+_RECOVERED = 0.6  # and forward until they are over this
+
+
+@dataclass(frozen=True)
+class _Usual:
+    count: float  # a day
+    share: float  # for each event of the other types
+    daily_noise: float  # standard deviations of the logarithm
+    weekly_noise: float
+
+    def expected(self, others: np.ndarray) -> np.ndarray:
+        # Neither a quiet time for every type nor a flood of one is a collapse.
+        return np.minimum(self.count, self.share * others)
+
+
+def declines(counts: np.ndarray, others: np.ndarray, factor: float) -> Intervals:
+    """Positions of the days on which `counts` collapsed while `others` went on.
+
+    A collapse is a fall by `factor` over a week or a month, or by twice that in a day, which is
+    also far outside the series' own noise. Collapsed days never become part of the usual.
+    """
+    healthy = np.ones(len(counts), dtype=bool)
+    found = []
+    day = _LEAST_DAYS
+    while day < len(counts):
+        past = np.flatnonzero(healthy[:day])[-_HISTORY_DAYS:]
+        week = np.arange(day, min(day + 7, len(counts)))
+        day += 7
+        if len(past) < _LEAST_DAYS:
+            continue
+        usual = _usual(counts[past], others[past])
+        recent = np.concatenate([past[-27:], week])
+        expected = usual.expected(others)
+        fall = _first_fall(counts[recent], expected[recent], len(week), usual, factor)
+        if fall is None:
+            continue
+        last = int(recent[fall]) + 1
+        start = last - _reach((_DECLINING * expected - counts)[:last][::-1], usual.count)
+        end = last + _reach((_RECOVERED * expected - counts)[last:], usual.count)
+        start = min(start, last - 1)
+        healthy[start:end] = False
+        found.append((start, end))
+        day = end
+    return found
+
+
+def _usual(counts: np.ndarray, others: np.ndarray) -> _Usual:
+    weeks, other_weeks = (days[len(days) % 7 :].reshape(-1, 7).sum(1) for days in (counts, others))
+    return _Usual(
+        count=float(np.median(weeks)) / 7,
+        share=float(np.median(weeks / np.maximum(other_weeks, 1))),
+        daily_noise=_noise(counts, lag=7),
+        # Two or three weeks say little of their own spread, but their days do.
+        weekly_noise=max(_noise(weeks, lag=1), _noise(counts, lag=7) / math.sqrt(7)),
+    )
+
+
+def _noise(counts: np.ndarray, lag: int) -> float:
+    """Taken from differences, so that a slow decline does not pass for noise."""
+    logs = np.log1p(counts)
+    return 1.4826 * float(np.median(np.abs(logs[lag:] - logs[:-lag]))) / math.sqrt(2)
+
+
+def _first_fall(
+    counts: np.ndarray, expected: np.ndarray, new: int, usual: _Usual, factor: float
+) -> int | None:
+    """The first of the last `new` positions that ends a collapsed day, week or four weeks."""
+    ends = np.arange(len(counts) - new, len(counts)) + 1
+    seen_sums, due_sums = (np.concatenate([[0], days.cumsum()]) for days in (counts, expected))
+    fell = np.zeros(new, dtype=bool)
+    for width, least, noise in (
+        (1, 2 * factor, usual.daily_noise),
+        (7, factor, usual.weekly_noise),
+        (28, factor, usual.weekly_noise),
+    ):
+        starts = np.maximum(ends - width, 0)
+        seen, due = seen_sums[ends] - seen_sums[starts], due_sums[ends] - due_sums[starts]
+        deep = np.log((due + 1) / (seen + 1)) > max(math.log(least), _SIGMAS * noise)
+        fell |= deep & (due - seen > 6 * np.sqrt(due))
+    return int(ends[fell.argmax()]) - 1 if fell.any() else None
+
+
+def _reach(shortfalls: np.ndarray, usual: float) -> int:
+    """How many days from the start hold the greatest shortfall, not crossing a healthy stretch."""
+    total = np.concatenate([[0], shortfalls.cumsum()])
+    crossed = np.maximum.accumulate(total) - total > 3 * usual
+    return int(total[: crossed.argmax() if crossed.any() else None].argmax())

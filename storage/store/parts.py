@@ -1,0 +1,112 @@
+"""The store's Parquet files. Each is written once and counts only when the catalog lists it."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from storage.atomic import replacing
+from storage.schema import DAILY, EVENTS, REPO_FACTS, TIME, USER_FACTS
+from storage.store.faults import writing_to
+from storage.store.intervals import EARLIEST, LATEST, Intervals, moment
+
+SCHEMAS = {"events": EVENTS, "daily": DAILY, "repo_facts": REPO_FACTS, "user_facts": USER_FACTS}
+
+# Every row says which add brought it, so that a source can be replaced after files are merged.
+ORIGIN = {"batch": pl.Int64, "kind": pl.String}
+
+# The rows worked on at once, which bounds memory whatever the size of the store.
+SLICE_ROWS = 2_000_000
+_GROUP_ROWS = 65_536
+
+
+class Part(NamedTuple):
+    table: str
+    path: str  # relative to the store
+    rows: int
+    first: int  # for events, the earliest and latest times
+    last: int
+    packed: bool  # written by compaction
+
+
+def write(root: Path, table: str, rows: pl.DataFrame, *, packed: bool = False) -> list[Part]:
+    """One file, or for events one for each UTC month."""
+    if rows.is_empty():
+        return []
+    if table != "events":
+        return [_write(root, table, table, rows, EARLIEST, LATEST, packed)]
+    first, last = time_range(rows)
+    month = f"{moment(first):%Y-%m}"
+    if month == f"{moment(last):%Y-%m}":
+        return [_write(root, table, f"events/month={month}", rows, first, last, packed)]
+    months = rows.with_columns(month=pl.col("created_at").dt.truncate("1mo"))
+    return [
+        part
+        for piece in months.partition_by("month", include_key=False)
+        for part in write(root, table, piece, packed=packed)
+    ]
+
+
+def _write(
+    root: Path, table: str, folder: str, rows: pl.DataFrame, first: int, last: int, packed: bool
+) -> Part:
+    path = f"{folder}/{uuid.uuid4().hex}.parquet"
+    with writing_to(root), replacing(root / path) as draft:
+        rows.write_parquet(
+            draft, compression="zstd" if packed else "lz4", row_group_size=_GROUP_ROWS
+        )
+    return Part(table, path, rows.height, first, last, packed)
+
+
+def time_range(events: pl.DataFrame) -> tuple[int, int]:
+    times = events["created_at"].to_physical().to_numpy()
+    return int(times.min()), int(times.max())
+
+
+def scan(root: Path, table: str, parts: Iterable[Part]) -> pl.LazyFrame:
+    schema = pl.Schema({**SCHEMAS[table], **ORIGIN})
+    paths = [root / part.path for part in parts if part.table == table]
+    if not paths:
+        return schema.to_frame().lazy()
+    return pl.scan_parquet(paths, schema=schema, glob=False, hive_partitioning=False)
+
+
+def scan_between(root: Path, parts: Iterable[Part], start: int, end: int) -> pl.LazyFrame:
+    within = [part for part in parts if part.first < end and part.last >= start]
+    time = pl.col("created_at")
+    return scan(root, "events", within).filter(time >= at(start), time < at(end))
+
+
+def at(time: int) -> pl.Expr:
+    return pl.lit(moment(time), TIME)
+
+
+def slices(parts: Sequence[Part]) -> Intervals:
+    """Consecutive stretches of time that each hold about SLICE_ROWS of these events.
+
+    Duplicates share their time, so each stretch can be worked on alone.
+    """
+    if not parts:
+        return []
+    pieces = [-(-part.rows * 32 // SLICE_ROWS) for part in parts]
+    starts = np.concatenate(
+        [
+            part.first + np.arange(n) * ((part.last - part.first) // n)
+            for part, n in zip(parts, pieces, strict=True)
+        ]
+    )
+    rows = np.repeat([part.rows / n for part, n in zip(parts, pieces, strict=True)], pieces)
+    order = np.argsort(starts)
+    file_starts = {part.first for part in parts}
+    cuts, held = [int(starts.min())], 0.0
+    for start, more in zip(starts[order].tolist(), rows[order].tolist(), strict=True):
+        # A cut where a file starts saves reading that file twice.
+        room = SLICE_ROWS * (0.9 if start in file_starts else 1.2)
+        if held >= room and start > cuts[-1]:
+            cuts.append(start)
+            held = 0.0
+        held += more
+    return list(zip(cuts, [*cuts[1:], max(part.last for part in parts) + 1], strict=True))

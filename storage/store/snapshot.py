@@ -1,0 +1,108 @@
+"""The store as it was at one instant, which later writes do not disturb."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from storage.errors import InputError
+from storage.store import catalog, parts
+from storage.store.catalog import Entry
+from storage.store.faults import keeping_files
+from storage.store.intervals import DAY, EARLIEST
+from storage.store.parts import Part
+from storage.store.sources import Span, read_spans
+
+_ARCHIVE_VOLUME = """
+SELECT hour, type, max(count) FROM volume JOIN batches ON batch = number
+WHERE kind = 'archive' GROUP BY hour, type
+"""  # max, since the same hour may be stored under two names
+_TABLE_VOLUME = """
+SELECT batch, hour / 24, sum(count) FROM batches JOIN volume ON batch = number
+WHERE kind = 'table' GROUP BY batch, hour / 24
+"""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    root: Path
+    entries: list[Entry]
+    replaced: list[int]  # ids of batches whose rows are still in the files
+    parts: list[Part]
+    spans: dict[int, list[Span]]  # this and the next two by entry number
+    type_firsts: dict[int, dict[str, int]]
+    table_volume: dict[int, dict[int, int]]  # events by day number
+    counted: set[int]  # numbers of the entries that have hourly counts
+    subjects: dict[str, str]
+    archive_volume: pl.DataFrame  # hour number, type, count
+
+    def event_parts(self, before: int) -> list[Part]:
+        return [part for part in self.parts if part.table == "events" and part.first < before]
+
+    def events(self, before: int) -> pl.LazyFrame:
+        return self._live(parts.scan_between(self.root, self.parts, EARLIEST, before))
+
+    def event_slices(self, before: int) -> Iterator[pl.LazyFrame]:
+        """The same rows in order of time, a bounded number at once."""
+        earlier = self.event_parts(before)
+        for start, end in parts.slices(earlier):
+            yield self._live(parts.scan_between(self.root, earlier, start, min(end, before)))
+
+    def daily(self, before: int) -> pl.LazyFrame:
+        days = self._live(parts.scan(self.root, "daily", self.parts))
+        return days.filter(pl.col("day").to_physical() < before // DAY)
+
+    def facts(self, table: str, before: int) -> pl.LazyFrame:
+        """Rows that hold before a moment, if only in part; `earlier` marks those observed then."""
+        rows = self._live(parts.scan(self.root, table, self.parts))
+        earlier = (pl.col("observed_at") < parts.at(before)).fill_null(False)
+        return rows.filter(earlier | pl.col("timeless")).with_columns(earlier=earlier)
+
+    def _live(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        return rows.filter(~pl.col("batch").is_in(self.replaced)) if self.replaced else rows
+
+
+@contextmanager
+def opened(root: Path) -> Iterator[Snapshot]:
+    if not (root / catalog.FILE).exists():
+        raise empty_store(root)
+    with keeping_files(root):
+        yield _read(root)
+
+
+def empty_store(root: Path) -> InputError:
+    return InputError(
+        f"The store in {root} holds no events. "
+        "Add some with `gitevolve ingest`, `gitevolve fetch` or `gitevolve backfill`."
+    )
+
+
+def _read(root: Path) -> Snapshot:
+    with catalog.reading(root) as db:
+        entries = catalog.entries(db)
+        spans, subjects = read_spans(db)
+        type_firsts: dict[int, dict[str, int]] = {entry.number: {} for entry in entries}
+        for number, name, first in db.execute("SELECT * FROM types"):
+            type_firsts[number][name] = first
+        table_volume: dict[int, dict[int, int]] = {}
+        for number, day, count in db.execute(_TABLE_VOLUME):
+            table_volume.setdefault(number, {})[day] = count
+        archive_volume = pl.DataFrame(
+            db.execute(_ARCHIVE_VOLUME).fetchall(),
+            {"hour": pl.Int64, "type": pl.String, "count": pl.Int64},
+            orient="row",
+        )
+        return Snapshot(
+            root,
+            [entry for entry in entries if not entry.replaced],
+            [entry.id for entry in entries if entry.replaced],
+            catalog.parts(db),
+            spans,
+            type_firsts,
+            table_volume,
+            {number for (number,) in db.execute("SELECT DISTINCT batch FROM volume")},
+            subjects,
+            archive_volume,
+        )
