@@ -21,6 +21,49 @@ GROUPS = {"profiles": "Facts about users and repositories, from a table or the G
 
 COMMANDS = [
     Command(
+        "ingest",
+        "Store the events of GH Archive files, event tables, or folders of either.",
+        "flows.settings.ingest:IngestSettings",
+        "flows.ingest:ingest",
+        positional=("paths",),
+    ),
+    Command(
+        "profiles import",
+        "Store facts about repositories and users, from tables or GHTorrent's dumps.",
+        "flows.settings.profiles:ImportProfilesSettings",
+        "flows.profiles:import_profiles",
+        positional=("paths",),
+    ),
+    Command(
+        "backfill",
+        "Download and ingest the GH Archive hours that are not stored yet.",
+        "flows.settings.backfill:BackfillSettings",
+        "flows.backfill:backfill",
+        positional=("first_month", "last_month"),
+    ),
+    Command(
+        "serve",
+        "Start the Prefect UI, from which to run, schedule and retry the other commands.",
+        "flows.settings.serve:ServeSettings",
+        "flows.serve:serve",
+        server=False,
+    ),
+    Command(
+        "status",
+        "Show what is stored and where the gaps are.",
+        "flows.settings.status:StatusSettings",
+        "flows.status:status",
+        server=False,
+    ),
+    Command(
+        "export",
+        "Write the stored events to a Parquet or CSV file.",
+        "flows.settings.export:ExportSettings",
+        "flows.export:export",
+        positional=("file",),
+        server=False,
+    ),
+    Command(
         "clean",
         "Free the space of old cached results. The store and past forecasts stay.",
         "flows.settings.clean:CleanSettings",

@@ -1,5 +1,6 @@
 """The entry point: parses the command line, runs one command and prints its outcome."""
 
+import gc
 import importlib.metadata
 import pkgutil
 import signal
@@ -22,7 +23,11 @@ def main() -> None:
         warnings.simplefilter("ignore")
     # `kill` stops a command as Ctrl-C does: its workers and its server end with it.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    # Importing Prefect and torch makes millions of lasting objects; look among them less often.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

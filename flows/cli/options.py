@@ -18,7 +18,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from flows.settings.base import RunSettings
-from storage.errors import InputError
+from flows.settings.problems import problems
 
 COHORT_FLAGS = {"saved": "cohort"}
 METAVARS = {"int": "N", "float": "NUMBER", "str": "TEXT", "datetime": "DATE"}
@@ -112,16 +112,13 @@ class Options:
         try:
             return self._settings.model_validate(values, by_name=True)
         except ValidationError as error:
-            raise InputError("\n".join(map(self._problem, error.errors()))) from None
+            raise problems(error, self._flag_at) from None
 
-    def _problem(self, error: Any) -> str:
-        message = error["msg"].removeprefix("Value error, ")
+    def _flag_at(self, place: tuple[int | str, ...]) -> str:
         for option in self._options:
-            own = (*option.path[:-1], option.field.alias)
-            if error["loc"][: len(option.path)] in (option.path, own):
-                value = f" {error['input']}" if isinstance(error["input"], str) else ""
-                return f"{option.flag}{value}: {message}"
-        return message
+            if place[: len(option.path)] in (option.path, (*option.path[:-1], option.field.alias)):
+                return option.flag
+        return ""
 
 
 def _options(

@@ -1,16 +1,18 @@
 """The decorator that makes a Prefect flow of a command."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from typing import Any, TypeVar
 
 from prefect import Flow
-from prefect.runtime import flow_run
+from prefect.runtime import deployment, flow_run
 
 from flows.runtime.artifacts import publish
-from flows.settings.base import RunSettings
+from flows.runtime.parameters import settings_from, signature_of
+from flows.settings.base import WORKSPACE_VARIABLE, RunSettings
 from storage.errors import InputError
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.progress import in_prefect_run
@@ -19,18 +21,24 @@ from tasks.runtime.stage import stage_names
 
 Settings = TypeVar("Settings", bound=RunSettings)
 # The settings that say most about a run, for its name.
-NAMING_FIELDS = ("source_kind", "first_month", "last_month", "origin", "search")
+NAMING_FIELDS = ("data", "first_month", "last_month", "origin", "search")
 
 
-def command_flow(command: Callable[[Settings], Outcome]) -> Flow[[Settings], Outcome]:
+class CommandFlow(Flow[..., Outcome]):
+    """Python calls it with a settings object. To Prefect, each field is a parameter."""
+
+    def __call__(self, settings: RunSettings) -> Outcome:  # type: ignore[override]
+        return super().__call__(**dict(settings))
+
+
+def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
     """A flow that can call stages, gets absolute paths, and publishes its outcome as artifacts."""
     name = command.__name__.replace("_", "-")
+    [parameter] = inspect.signature(command, eval_str=True).parameters.values()
 
     @functools.wraps(command)
-    def run(settings: Settings) -> Outcome:
-        workspace = settings.space
-        settings = settings.model_copy(update={"workspace": workspace.root})
-        settings = settings.with_paths(workspace.resolve)
+    def run(**parameters: Any) -> Outcome:
+        settings = _anchored(settings_from(parameter.annotation, parameters))
         token = in_prefect_run.set(True)
         try:
             with _own_or_parents_run(settings):
@@ -40,7 +48,24 @@ def command_flow(command: Callable[[Settings], Outcome]) -> Flow[[Settings], Out
         publish(name, outcome)
         return outcome
 
-    return Flow(run, name=name, flow_run_name=lambda: _run_name(name), persist_result=False)
+    run.__signature__ = signature_of(parameter.annotation)  # type: ignore[attr-defined]
+    return CommandFlow(
+        run,
+        name=name,
+        flow_run_name=lambda: _run_name(name),
+        validate_parameters=False,
+        persist_result=False,
+    )
+
+
+def _anchored(settings: Settings) -> Settings:
+    if not settings.workspace.expanduser().is_absolute() and deployment.get_id():
+        raise InputError(
+            "A deployment runs in a temporary folder, so its workspace must be an absolute path. "
+            f"Set the `workspace` parameter, or {WORKSPACE_VARIABLE} for the worker."
+        )
+    workspace = settings.space
+    return settings.model_copy(update={"workspace": workspace.root}).with_paths(workspace.resolve)
 
 
 def _own_or_parents_run(settings: RunSettings) -> AbstractContextManager[Any]:
@@ -57,12 +82,12 @@ def _own_or_parents_run(settings: RunSettings) -> AbstractContextManager[Any]:
 
 
 def _run_name(command: str) -> str:
-    """Such as `backfill 2025-01 2025-03`; with nothing to tell runs apart, their time."""
-    settings = flow_run.parameters["settings"]
-    values = dict(settings)
+    """Such as `backfill 2025-01 2025-03`; with no period among its settings, it has its day."""
+    values = flow_run.get_parameters()
     cohort = dict(values.get("cohort") or {})
     words = [values.get(name) for name in NAMING_FIELDS]
     words += [cohort.get("saved"), *cohort.get("owner", [])[:2], *cohort.get("repo", [])[:2]]
+    if not (values.get("first_month") or values.get("origin")):
+        words.append(flow_run.get_scheduled_start_time())
     shown = [f"{word:%Y-%m-%d}" if isinstance(word, date) else str(word) for word in words if word]
-    detail = " ".join(dict.fromkeys(shown)) or f"{flow_run.scheduled_start_time:%Y-%m-%d %H:%M}"
-    return f"{command} {detail}"[:120]
+    return " ".join([command, *dict.fromkeys(shown)])[:120]

@@ -1,37 +1,31 @@
 """The process of a workspace's Prefect server. It ends when its standard input closes."""
 
-import asyncio
+import gc
 import os
 import socket
 import sys
 import threading
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock
-
-
-def prepare_database(home: Path) -> None:
-    """Migrate once for each version of Prefect, and never from two processes at a time."""
-    import prefect
-
-    done = home / f"migrated-{prefect.__version__}"
-    with FileLock(home / "migration.lock"):
-        if done.exists() and (home / "prefect.db").exists():
-            return
-        from prefect.server.database import provide_database_interface
-
-        asyncio.run(provide_database_interface().create_db())
-        done.touch()
+from flows.server import database
+from flows.server.guard import only_own_pages
 
 
 def main() -> None:
+    # Importing makes millions of objects that all stay; collecting among them is wasted time.
+    gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
 
     listener = socket.socket(fileno=int(sys.argv[1]))
-    prepare_database(Path(os.environ["PREFECT_HOME"]))
-    app = create_app(ephemeral=sys.argv[2] == "temporary")
+    database.prepare(Path.cwd())
+    app: Any = create_app(ephemeral=sys.argv[2] == "temporary")
+    if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+        app = only_own_pages(app)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
+    gc.freeze()
+    gc.enable()
 
     def stop_with_parent() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -39,6 +33,8 @@ def main() -> None:
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
     server.run([listener])
+    # All is stored by now, and the command is waiting: skip the interpreter's slow teardown.
+    os._exit(0)
 
 
 if __name__ == "__main__":

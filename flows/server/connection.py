@@ -1,42 +1,126 @@
 """Finds the Prefect server for a command: the user's, that of `serve`, or a temporary one."""
 
+import json
 import os
 import secrets
+import socket
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
-from flows.server.process import NO_TELEMETRY, server_process
+from filelock import FileLock, Timeout
+
+from flows.server.process import NO_TELEMETRY, PASSWORD, server_process
+from storage.atomic import replacing
+from storage.errors import InputError
 from storage.workspace import Workspace
 
-API_VARIABLE = "PREFECT_API_URL"
+API = "PREFECT_API_URL"
+CLIENT_PASSWORD = "PREFECT_API_AUTH_STRING"
+# Prefect reads these when it is imported. Its log still goes to the UI, tracebacks included.
+QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
 
 
 @contextmanager
 def connected(workspace: Workspace) -> Iterator[Callable[[], None]]:
     """Point Prefect, which must not be imported yet, at a server. Yields a wait for it."""
-    os.environ.update(NO_TELEMETRY)
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    if os.environ.get(API_VARIABLE):
-        yield lambda: None
-        return
-
-    password = f"gitevolve:{secrets.token_hex()}"
-    secured = {"PREFECT_SERVER_API_AUTH_STRING": password}
-    with server_process(workspace.prefect, temporary=True, environment=secured) as server:
-        os.environ.update(
-            PREFECT_HOME=str(workspace.prefect),
-            PREFECT_API_URL=server.api,
-            PREFECT_API_AUTH_STRING=password,
-        )
+    os.environ.update(QUIET | dict(os.environ) | NO_TELEMETRY)
+    with ExitStack() as stack:
+        wait = check_connection
+        if not os.environ.get(API):
+            if api := _served(workspace):
+                point_at(workspace, api)
+            else:
+                password = f"gitevolve:{secrets.token_hex()}"
+                server = stack.enter_context(
+                    server_process(workspace.prefect, temporary=True, password=password)
+                )
+                point_at(workspace, server.api, password)
+                stack.callback(send_what_is_queued)
+                wait = server.wait
         try:
-            yield server.wait
-        finally:
-            send_what_is_queued()
+            yield wait
+        except Exception as error:
+            if not isinstance(error, InputError):
+                # The likeliest cause of an error from deep inside Prefect.
+                wait()
+            raise
+
+
+def point_at(workspace: Workspace, api: str, password: str | None = None) -> None:
+    os.environ.update({"PREFECT_HOME": str(workspace.prefect), API: api})
+    if password:
+        os.environ[CLIENT_PASSWORD] = password
+    # A proxy cannot reach this machine's loopback.
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if direct != "*":
+        both = ",".join(filter(None, [direct, urlsplit(api).hostname]))
+        os.environ.update(no_proxy=both, NO_PROXY=both)
+
+
+def check_connection() -> None:
+    from httpx import HTTPError
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.hello()
+    except HTTPError as error:
+        refused = getattr(getattr(error, "response", None), "status_code", None) in (401, 403)
+        host = urlsplit(os.environ[API]).netloc.rpartition("@")[2] or API
+        raise InputError(
+            f"The Prefect server at {host} refuses this command. Set {CLIENT_PASSWORD}."
+            if refused
+            else f"The Prefect server at {host} does not answer. Start it, or run the command "
+            f"again without {API} to use the workspace's own."
+        ) from None
 
 
 def send_what_is_queued() -> None:
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
+    if "prefect" in sys.modules:
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
 
-    EventsWorker.drain_all()
-    APILogWorker.drain_all()
+        EventsWorker.drain_all()
+        APILogWorker.drain_all()
+
+
+@contextmanager
+def sole_server(workspace: Workspace) -> Iterator[Callable[[str], None]]:
+    """Hold the right to serve the workspace. Yields a way to tell other commands the address."""
+    notice = workspace.prefect / "serving.json"
+
+    def announce(api: str) -> None:
+        locked = bool(os.environ.get(PASSWORD))
+        details = {"api": api, "machine": socket.gethostname(), "locked": locked}
+        with replacing(notice) as draft:
+            draft.write_text(json.dumps(details))
+
+    try:
+        held = _serving_lock(workspace).acquire(timeout=2)
+    except Timeout:
+        raise InputError(f"`gitevolve serve` is already running on {workspace.root}.") from None
+    with held:
+        notice.unlink(missing_ok=True)
+        try:
+            yield announce
+        finally:
+            notice.unlink(missing_ok=True)
+
+
+def _serving_lock(workspace: Workspace) -> FileLock:
+    return FileLock(workspace.prefect / "serving.lock")
+
+
+def _served(workspace: Workspace) -> str | None:
+    """A command that cannot use it starts its own on the same database, so the UI sees the run."""
+    try:
+        notice = json.loads((workspace.prefect / "serving.json").read_text())
+        with _serving_lock(workspace).acquire(blocking=False):
+            return None
+    except FileNotFoundError:
+        return None
+    except Timeout:
+        admitted = not notice["locked"] or CLIENT_PASSWORD in os.environ
+        return notice["api"] if admitted and notice["machine"] == socket.gethostname() else None

@@ -1,6 +1,7 @@
 """Starts and stops the Prefect server that keeps its history in a workspace."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from flows.server import database
 from storage.errors import InputError
 
 NO_TELEMETRY = {
@@ -16,6 +18,7 @@ NO_TELEMETRY = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
+PASSWORD = "PREFECT_SERVER_API_AUTH_STRING"
 SECONDS_TO_START = 300
 SECONDS_TO_STOP = 30
 
@@ -24,16 +27,20 @@ SECONDS_TO_STOP = 30
 class Server:
     address: str
     log: Path
+    process: subprocess.Popen[bytes]
 
     @property
     def api(self) -> str:
         return f"{self.address}/api"
 
+    def alive(self) -> bool:
+        return self.process.poll() is None
+
     def wait(self) -> None:
         """The port is open from the start, so one request waits until the server can answer."""
         if not answers(self.api, SECONDS_TO_START):
             last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise InputError(f"The Prefect server did not start: {last_words} See {self.log}.")
+            raise InputError(f"The Prefect server has stopped: {last_words} See {self.log}.")
 
 
 def answers(api: str, seconds: float) -> bool:
@@ -52,16 +59,15 @@ def server_process(
     temporary: bool,
     host: str = "127.0.0.1",
     port: int = 0,
-    environment: dict[str, str] | None = None,
+    password: str | None = None,
 ) -> Iterator[Server]:
     """Yield at once; `Server.wait` blocks. A temporary server has no UI and runs no schedules."""
     home.mkdir(parents=True, exist_ok=True)
     log = home / "server.log"
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    with socket.create_server((host, port), family=family) as listener, log.open("ab") as output:
+    with _listen(host, port) as listener, log.open("ab") as output:
         reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         name = f"[{reachable}]" if ":" in reachable else reachable
-        server = Server(f"http://{name}:{listener.getsockname()[1]}", log)
+        address = f"http://{name}:{listener.getsockname()[1]}"
         kind = "temporary" if temporary else "full"
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "flows.server.app", str(listener.fileno()), kind],
@@ -70,12 +76,12 @@ def server_process(
             stdout=output,
             stderr=output,
             cwd=home,
-            env=os.environ | _settings(home, server) | (environment or {}),
+            env=_environment(home, address, password, temporary),
             # Ctrl-C must not stop it before the run has recorded that it was interrupted.
             start_new_session=True,
         )
     try:
-        yield server
+        yield Server(address, log, process)
     finally:
         try:
             process.communicate(timeout=SECONDS_TO_STOP)
@@ -84,18 +90,43 @@ def server_process(
             process.wait()
 
 
-def _settings(home: Path, server: Server) -> dict[str, str]:
-    return NO_TELEMETRY | {
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {reason}. Choose another --host or --port."
+        ) from None
+
+
+def _environment(home: Path, address: str, password: str | None, temporary: bool) -> dict[str, str]:
+    # A database or password set up for another Prefect server is not this one's.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not re.match("PREFECT_.*(DATABASE|AUTH_STRING)", name)
+    }
+    secured = {PASSWORD: password, "PREFECT_API_AUTH_STRING": password} if password else {}
+    own = {
         "PREFECT_HOME": str(home),
-        "PREFECT_API_URL": server.api,
+        "PREFECT_API_URL": f"{address}/api",
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database.NAME}",
+        "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "15",
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
         "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
         "PREFECT_SERVER_DATABASE_CONNECTION_TIMEOUT": "60",
-        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        # The UI offers the types of block, such as a secret for the GitHub token.
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(not temporary),
+        # One at a time, task states queue up behind the database, and a stop loses the queue.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         # By default Prefect writes the UI into its own installation, which may be read-only.
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
     }
+    return inherited | own | secured | NO_TELEMETRY

@@ -95,7 +95,9 @@ class Call:
         job = Job(self.work, self.arguments, out)
         if self.submitted and self.work.is_shard:
             return self.run.run_shard(job)
-        return self.run.pool.run(job) if self.work.process else job()
+        if self.work.process:
+            return self.run.pool.run(job)
+        return self.run.run_stage(job) if isinstance(self.work, Stage) else job()
 
     @contextmanager
     def _alone(self, key: str) -> Iterator[None]:

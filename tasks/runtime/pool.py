@@ -1,4 +1,4 @@
-"""Single-threaded worker processes, started when needed and reused.
+"""Worker processes, started when needed and reused.
 
 Unlike in a `ProcessPoolExecutor`, a worker that dies fails only its own job, a running job can
 be stopped, and jobs report their progress.
@@ -26,6 +26,8 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+# As many as the parent has, but they sleep rather than spin while it holds the cores.
+PATIENT_THREADS = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 class WorkerDied(Exception):
@@ -33,14 +35,14 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, threads: dict[str, str]) -> None:
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tasks.runtime.worker", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                env={"PYTHONWARNINGS": "ignore", **os.environ, **ONE_THREAD}
+                env={"PYTHONWARNINGS": "ignore", **os.environ, **threads}
                 | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             )
 
@@ -85,7 +87,8 @@ class Worker:
 class Pool:
     """Has as many workers as there have been callers of `run` at one time."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: dict[str, str] = ONE_THREAD) -> None:
+        self._threads = threads
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
         self._all: list[Worker] = []
@@ -97,7 +100,7 @@ class Pool:
                 raise CancelledError
             self._idle = [worker for worker in self._idle if worker.alive]
             if not self._idle:
-                self._all.append(Worker())
+                self._all.append(Worker(self._threads))
                 self._idle.append(self._all[-1])
             worker = self._idle.pop()
         try:

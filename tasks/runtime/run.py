@@ -13,10 +13,12 @@ from storage.workspace import Workspace
 from tasks.runtime.cache import Cache
 from tasks.runtime.cluster import Cluster
 from tasks.runtime.job import Job
-from tasks.runtime.pool import Pool
+from tasks.runtime.pool import PATIENT_THREADS, Pool
 
 # Steps that wait on the network rather than compute.
 WAITING_THREADS = 8
+# Held by the stage whose body runs in this process.
+_this_process = threading.RLock()
 
 
 @dataclass
@@ -56,6 +58,7 @@ class Run:
         self.cache = Cache(workspace.cache)
         self.force = force
         self.pool = Pool()
+        self._side_pool = Pool(PATIENT_THREADS)
         self.stopping = threading.Event()
         self._cluster = Cluster(cluster, workspace.cache) if cluster else None
         self.workers = workers or (self._cluster.threads if self._cluster else usable_cores())
@@ -69,6 +72,15 @@ class Run:
     def run_shard(self, job: Job) -> Any:
         return (self._cluster or self.pool).run(job)
 
+    def run_stage(self, job: Job) -> Any:
+        """Stages seed global generators: two in one process would change each other's results."""
+        if not _this_process.acquire(blocking=False):
+            return self._side_pool.run(job)
+        try:
+            return job()
+        finally:
+            _this_process.release()
+
     def close(self, interrupted: bool) -> None:
         """After an interruption, stop at once. After a failure, let started shards be cached."""
         try:
@@ -80,6 +92,7 @@ class Run:
         finally:
             self.stopping.set()
             self.pool.close()
+            self._side_pool.close()
             if self._cluster:
                 self._cluster.close()
         self._shards.shutdown()

@@ -1,0 +1,57 @@
+# The deployments of `gitevolve serve`, for a team with a Prefect server of its own:
+#
+#   prefect work-pool create gitevolve --type process
+#   GITEVOLVE_WORKSPACE=/srv/gitevolve prefect deploy --all
+#   PYTHONSAFEPATH=1 prefect worker start --pool gitevolve
+#
+# The worker imports the flows from its own installation of GitEvolve, so no code is pulled.
+name: gitevolve
+pull: []
+
+definitions:
+  work_pool: &work_pool
+    name: gitevolve
+    job_variables:
+      env:
+        # Keeps other modules called `storage` or `tasks` off the import path.
+        PYTHONSAFEPATH: "1"
+        DO_NOT_TRACK: "1"
+  parameters: &parameters
+    workspace: "{{ $GITEVOLVE_WORKSPACE }}"
+
+deployments:
+  - name: backfill
+    entrypoint: flows.backfill.backfill
+    work_pool: *work_pool
+    parameters: *parameters
+  - name: fetch
+    entrypoint: flows.fetch.fetch
+    work_pool: *work_pool
+    parameters: *parameters
+  - name: simulate
+    entrypoint: flows.simulate.simulate
+    work_pool: *work_pool
+    parameters: *parameters
+  - name: evaluate
+    entrypoint: flows.evaluate.evaluate
+    work_pool: *work_pool
+    parameters: *parameters
+  - name: popularity
+    entrypoint: flows.popularity.popularity
+    work_pool: *work_pool
+    parameters: *parameters
+  - name: refresh
+    entrypoint: flows.refresh.refresh
+    work_pool: *work_pool
+    parameters: *parameters
+    schedules:
+      - slug: monthly-archive
+        cron: "0 3 1 * *"
+        timezone: UTC
+        active: false
+        parameters: { data: archive }
+      - slug: daily-api
+        cron: "0 5 * * *"
+        timezone: UTC
+        active: false
+        parameters: { data: api }
