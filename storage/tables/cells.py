@@ -58,7 +58,7 @@ def _parse_repos(cells: pl.Series) -> pl.Series:
 
 def logins(piece: Piece, field: str) -> pl.Series:
     """Tables made from `git log` name people by e-mail address, which is never stored."""
-    names = text(piece, field)
+    names = text(piece, field).str.normalize("NFKC")
     if not names.str.contains("[@/]").any():
         return names
     names = names.str.replace(r"^@|^(?:https?://)?(?:www\.)?github\.com/", "").str.strip_chars("/")
@@ -85,8 +85,9 @@ def whole_numbers(piece: Piece, field: str) -> pl.Series:
         .str.replace("\u2212", "-")
         .str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
     )
+    decimal_mark = "," if piece.decimal_comma else "."
     piece.refuse(
-        cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$"),
+        cells.str.contains(rf"^-?[1-9]\d{{0,2}}[{decimal_mark}]\d{{3}}$"),
         field,
         "could be thousands or a fraction. Save whole numbers with no thousands separator.",
     )

@@ -67,6 +67,7 @@ _REPO_FACTS = {
 _USER_FACTS = {
     "user_type": "user_type account_type type",
     "country": "country country_code",
+    "location": "location",
     "followers": "followers followers_count followers.total_count",
     "following": "following following_count following.total_count",
     "repos": "public_repos repo_count repos repositories",
@@ -77,7 +78,6 @@ _SHARED_FACTS = {
     "forks": "forks forks_count fork_count total_forks",
 }
 REPO_FACT_FIELDS = (*_REPO_FACTS, *_SHARED_FACTS)
-USER_FACT_FIELDS = (*_USER_FACTS, *_SHARED_FACTS)
 
 PROFILE_TABLE = Layout(
     _REPO

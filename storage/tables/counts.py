@@ -9,7 +9,8 @@ from storage.tables import cells
 from storage.tables.columns import COUNT_TABLE
 from storage.tables.formats.pieces import read_pieces
 from storage.tables.layout import Piece, column_key
-from storage.tables.times import GITHUB_FOUNDED, DateOrder, TimeReader
+from storage.tables.options import DateOrder
+from storage.tables.times import GITHUB_FOUNDED, TimeReader
 
 SIGNALS = ("stars", "forks")
 _NUMBERS = (*SIGNALS, *(f"total_{signal}" for signal in SIGNALS))

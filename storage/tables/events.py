@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -11,9 +11,11 @@ from storage.errors import InputError
 from storage.schema import COVERAGE, EVENTS, TIME, Batch
 from storage.tables import cells, vocabulary
 from storage.tables.columns import EVENT_TABLE
-from storage.tables.formats.pieces import read_pieces
+from storage.tables.folders import export_label, shard_pattern
+from storage.tables.formats.pieces import explaining, read_pieces
 from storage.tables.layout import Piece
-from storage.tables.times import GITHUB_FOUNDED, DateOrder, TimeReader
+from storage.tables.options import TableOptions
+from storage.tables.times import GITHUB_FOUNDED, TimeReader
 
 # Every id in the archive is above this; a smaller `id` is a row or issue number.
 _FIRST_EVENT_ID = 10**9
@@ -21,50 +23,46 @@ _NO_ACTION = ["CreateEvent", "DeleteEvent", "PushEvent"]
 _WITH_REF = ["CreateEvent", "DeleteEvent"]
 
 
-def read_events(
-    path: Path,
-    *,
-    first_day: date | None = None,
-    last_day: date | None = None,
-    date_order: DateOrder | None = None,
-    from_archive: bool | None = None,
-) -> Batch:
+def read_events(path: Path, *more: Path, options: TableOptions | None = None) -> Batch:
     """The table as a batch, whose coverage, counts and notes are set once its events are read.
 
-    The days state the period that it covers, and `from_archive` whether its rows come from
-    GH Archive. Left out, each is taken from the table.
+    `more` are further shards of it, to be read as if they were one file.
     """
-    batch = Batch(source=str(path.resolve()), kind="table")
-    batch.events = _stream(batch, path, first_day, last_day, TimeReader(date_order), from_archive)
+    source = (shard_pattern(path) if more else None) or str(path.resolve())
+    batch = Batch(source, "table", shard_of=export_label(path))
+    batch.events = _stream(batch, [path, *more], options or TableOptions())
     return batch
 
 
-def _stream(
-    batch: Batch,
-    path: Path,
-    first_day: date | None,
-    last_day: date | None,
-    times: TimeReader,
-    from_archive: bool | None,
-) -> Iterator[pl.DataFrame]:
-    repos = EVENTS.to_frame().select("repo_id", "repo")
-    for piece in map(cells.without_blank_rows, read_pieces(path, EVENT_TABLE)):
-        events = _usable_events(piece, times, batch)
-        if events.is_empty():
-            continue
-        if from_archive is None:
-            from_archive = _is_archive_export(piece, events)
-        repos = pl.concat([repos, events.select("repo_id", "repo").unique()]).unique()
-        batch.volume = _add_volume(batch.volume, events)
-        yield events
-    if repos.is_empty():
-        if batch.skipped:
-            raise InputError(f"{path} has no usable row: {batch.notes['first_skipped']}.")
-        batch.notes["empty"] = "true"  # a large export can end with an empty shard
-        return
-    if from_archive:
-        batch.notes["archive_export"] = "true"
-    batch.coverage = _coverage(path, repos, batch.volume, first_day, last_day)
+def has_event_ids(path: Path) -> bool:
+    for piece in read_pieces(path, EVENT_TABLE):
+        return _event_ids(piece).count() > 0
+    return False
+
+
+def _stream(batch: Batch, paths: list[Path], options: TableOptions) -> Iterator[pl.DataFrame]:
+    times = TimeReader(options.date_order)
+    repos = [EVENTS.to_frame().select("repo_id", "repo")]
+    for path in paths:
+        for piece in read_pieces(path, EVENT_TABLE):
+            with explaining(path):
+                events = _usable_events(cells.without_blank_rows(piece), times, batch)
+            if events.is_empty():
+                continue
+            batch.archive_export |= _is_archive_export(piece, events)
+            batch.volume = _add_volume(batch.volume, events)
+            repos.append(events.select("repo_id", "repo").unique())
+            if sum(part.height for part in repos[1:]) > repos[0].height:
+                repos = [pl.concat(repos).unique()]
+            yield events
+    if options.from_archive is not None:
+        batch.archive_export = options.from_archive
+    if batch.volume.height:
+        batch.coverage = _coverage(paths[0], pl.concat(repos).unique(), batch.volume, options)
+    elif batch.skipped:
+        raise InputError(f"{paths[0]} has no usable row: {batch.notes['first_skipped']}.")
+    elif not batch.shard_of:  # a large export can end with an empty shard
+        raise InputError(f"{paths[0]} has a header but no rows. Export it again.")
 
 
 def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFrame:
@@ -102,7 +100,7 @@ def _convert(piece: Piece, repos: pl.Series, times: pl.Series) -> pl.DataFrame:
     actions, ref_types = _from_payload(piece, "action"), _from_payload(piece, "ref_type")
     given = pl.DataFrame(
         {
-            "event_id": cells.ids(piece, "event_id"),
+            "event_id": _event_ids(piece),
             "type": cells.map_distinct(cells.text(piece, "type"), vocabulary.event_type),
             "created_at": times,
             "repo_id": cells.ids(piece, "repo_id"),
@@ -114,15 +112,18 @@ def _convert(piece: Piece, repos: pl.Series, times: pl.Series) -> pl.DataFrame:
             "ref_in_action": cells.map_distinct(actions, vocabulary.ref_type),
         }
     )
-    kind, action, event_id = pl.col("type"), pl.col("action"), pl.col("event_id")
+    kind, action = pl.col("type"), pl.col("action")
     closed = given.select((kind == "PullRequestEvent") & (action == "closed")).to_series()
-    smallest_id = _FIRST_EVENT_ID if piece.key("event_id") == "id" else 0
     return given.with_columns(merged=closed & _merged(piece, closed)).select(
-        pl.when(event_id >= smallest_id).then(event_id),
-        *list(EVENTS)[1:7],
+        *(name for name in EVENTS if name not in ("action", "ref_type")),
         action=pl.when("merged").then(pl.lit("merged")).when(~kind.is_in(_NO_ACTION)).then(action),
         ref_type=pl.when(kind.is_in(_WITH_REF)).then(pl.coalesce("ref_type", "ref_in_action")),
     )
+
+
+def _event_ids(piece: Piece) -> pl.Series:
+    ids = cells.ids(piece, "event_id")
+    return ids.set(ids < _FIRST_EVENT_ID, None) if piece.key("event_id") == "id" else ids
 
 
 def _from_payload(piece: Piece, field: str) -> pl.Series:
@@ -161,14 +162,10 @@ def _add_volume(volume: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
 
 
 def _coverage(
-    path: Path,
-    repos: pl.DataFrame,
-    volume: pl.DataFrame,
-    first_day: date | None,
-    last_day: date | None,
+    path: Path, repos: pl.DataFrame, volume: pl.DataFrame, options: TableOptions
 ) -> pl.DataFrame:
     earliest, latest = volume["hour"][0].date(), volume["hour"][-1].date()
-    first, last = first_day or earliest, last_day or latest
+    first, last = options.first_day or earliest, options.last_day or latest
     if first > latest or last < earliest:
         raise InputError(
             f"{path} has events from {earliest} to {latest}, none in the stated period. "

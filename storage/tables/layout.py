@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from storage.errors import InputError
+
+
+class MissingColumn(InputError):
+    """The file may be a sound table of another kind."""
 
 
 def column_key(name: str) -> str:
@@ -45,7 +49,7 @@ class Layout:
             if found.keys().isdisjoint(group):
                 shown = ", ".join(name.strip()[:30] for name in header[:12]) or "none"
                 names = " or ".join(self.fields[field].split()[0] for field in group)
-                raise InputError(
+                raise MissingColumn(
                     f"{path} has no {names} column (found: {shown}). Name its columns in a header."
                 )
         return found
@@ -59,6 +63,7 @@ class Piece:
     rows: pl.DataFrame
     names: Mapping[str, str]  # the file's name for each field
     unit: str  # what `place` counts: line, row or record
+    decimal_comma: bool = False  # as in the locales whose spreadsheets save with semicolons
 
     def has(self, field: str) -> bool:
         return field in self.names
@@ -67,7 +72,7 @@ class Piece:
         return column_key(self.names.get(field, ""))
 
     def filter(self, keep: pl.Series) -> "Piece":
-        return Piece(self.path, self.rows.filter(keep), self.names, self.unit)
+        return replace(self, rows=self.rows.filter(keep))
 
     def describe(self, bad: pl.Series, field: str) -> str:
         """Where the first bad cell is, and what it holds."""

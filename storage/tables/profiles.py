@@ -1,17 +1,20 @@
 """Tables of facts about repositories or users."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
 
 from storage.errors import InputError
+from storage.github.countries import country_of
 from storage.schema import REPO_FACTS, TIME, USER_FACTS, Batch
 from storage.tables import cells
 from storage.tables.columns import PROFILE_TABLE, REPO_FACT_FIELDS
 from storage.tables.formats.pieces import read_pieces
 from storage.tables.layout import Piece
-from storage.tables.times import DateOrder, TimeReader
+from storage.tables.options import DateOrder
+from storage.tables.times import TimeReader
 
 ACCOUNT_TYPES = {
     "user": "User",
@@ -72,8 +75,8 @@ def _repo_facts(piece: Piece) -> pl.DataFrame:
         {
             "repo_id": cells.ids(piece, "repo_id"),
             "repo": repos,
-            "description": cells.text(piece, "description").str.normalize("NFC"),
-            "language": cells.text(piece, "language"),
+            "description": _description(piece),
+            "language": _languages(piece),
             "owner_type": _account_types(piece, "owner_type"),
             "creator": cells.logins(piece, "creator"),
             "state": states.zip_with(states.is_in(_STATES).fill_null(False), archived),
@@ -90,10 +93,35 @@ def _user_facts(piece: Piece) -> pl.DataFrame:
             "actor_id": cells.ids(piece, "actor_id"),
             "actor": cells.logins(piece, "actor"),
             "user_type": _account_types(piece, "user_type"),
-            "country": cells.text(piece, "country").str.normalize("NFC"),
+            "country": _countries(piece),
             **{field: _counts(piece, field) for field in counts},
         }
     )
+
+
+def _description(piece: Piece) -> pl.Series:
+    return cells.text(piece, "description").str.normalize("NFC").str.replace_all("\xa0", " ")
+
+
+def _languages(piece: Piece) -> pl.Series:
+    """`PYTHON` beside `Python` is one language. GitHub's spelling is the one in mixed case."""
+    given = cells.text(piece, "language").str.normalize("NFKC").str.strip_suffix(".")
+    spellings = sorted(
+        given.drop_nulls().unique(), key=lambda name: (name.isupper() or name.islower(), name)
+    )
+    best = {name.casefold(): name for name in reversed(spellings)}
+    return cells.map_distinct(given, lambda name: best[name.casefold()])
+
+
+def _countries(piece: Piece) -> pl.Series:
+    """Two-letter codes, as fetched profiles have. A country that is not known stays as written."""
+
+    def code(text: str) -> str:
+        return text.upper() if len(text) == 2 and text.upper() != "UK" else country_of(text) or text
+
+    if not piece.has("country"):
+        return cells.map_distinct(cells.text(piece, "location"), country_of)
+    return cells.map_distinct(cells.text(piece, "country").str.normalize("NFKC"), code)
 
 
 def _account_types(piece: Piece, field: str) -> pl.Series:
@@ -108,3 +136,11 @@ def _counts(piece: Piece, field: str) -> pl.Series:
     counts = cells.whole_numbers(piece, field)
     piece.refuse(counts < 0, field, "is negative. Correct it, or leave it empty if unknown.")
     return counts
+
+
+def holds_profiles(path: Path) -> bool:
+    """Whether a table that has no events is one for `profiles import`."""
+    with suppress(InputError):
+        for piece in read_pieces(path, PROFILE_TABLE):
+            return any(map(piece.has, ("description", "language", "country", "followers")))
+    return False

@@ -1,15 +1,13 @@
 """Dates and times as databases and spreadsheets write them. A time with no zone is UTC."""
 
 from datetime import UTC, datetime
-from typing import Literal
 
 import polars as pl
 
 from storage.schema import TIME
 from storage.tables.cells import text
 from storage.tables.layout import Piece
-
-DateOrder = Literal["dmy", "mdy"]
+from storage.tables.options import DateOrder
 
 GITHUB_FOUNDED = datetime(2007, 10, 1, tzinfo=UTC)
 

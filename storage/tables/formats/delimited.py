@@ -11,6 +11,7 @@ from typing import IO
 import polars as pl
 
 from storage.errors import InputError
+from storage.spreadsheet import unguard
 from storage.tables.formats.blocks import LONGEST_RECORD, read_blocks, read_line
 from storage.tables.layout import Layout, Piece
 
@@ -49,7 +50,10 @@ def read_delimited(path: Path, stream: IO[str], layout: Layout) -> Iterator[Piec
             rows, count = _parse_any(path, block, count, lines, done, dialect, wanted)
         # Shards joined with `cat` repeat their header.
         header = pl.all_horizontal(pl.col(field).eq_missing(name) for field, name in names.items())
-        yield Piece(path, rows.remove(header).with_columns(pl.col("place") + done), names, "line")
+        rows = rows.remove(header).with_columns(pl.col("place") + done)
+        if "'" in block:
+            rows = rows.with_columns(unguard(pl.col(pl.String)))
+        yield Piece(path, rows, names, "line", decimal_comma=dialect.separator == ";")
         done += count
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import polars as pl
 from backports.zstd import ZstdError
 from isal.isal_zlib import error as IsalError
 from xopen import xopen
@@ -32,6 +33,9 @@ def explaining(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
     except _DAMAGE as error:
         raise InputError(f"{path} is cut short or damaged ({error}). Get it again.") from error
+    except pl.exceptions.PolarsError as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"{path} has a column that is not plain text ({reason}).") from error
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
 

@@ -1,5 +1,7 @@
 """JSON Lines and JSON arrays. A nested key is a column: `repo.name`."""
 
+import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -15,7 +17,7 @@ from storage.tables.layout import Layout, Piece, column_key
 Record = dict[str, Any]
 
 _RECORD = msgspec.json.Decoder(Record)
-_NOT_DATA = ("```", "//")
+_NOT_DATA = re.compile(r"^[ \t]*(?:```|//).*", re.MULTILINE)
 _ENVELOPES = ("data", "items")  # as ClickHouse and GitHub's search wrap their rows
 
 
@@ -49,25 +51,29 @@ def _decode(path: Path, stream: IO[str]) -> Iterator[tuple[str, list[int], list[
         lines = block.removesuffix("\n").split("\n")
         for place, line in enumerate(lines, start=done + 1):
             line = line.strip()
-            if line and not line.startswith(_NOT_DATA):
-                try:
-                    records.append(_RECORD.decode(line))
-                except (msgspec.DecodeError, RecursionError) as error:
-                    raise InputError(
-                        f"{path}, line {place} is not a JSON object ({error}). Mend or remove it."
-                    ) from error
+            if line.startswith("{") or (line and not _NOT_DATA.match(line)):
+                records.append(_decode_line(path, place, line))
                 places.append(place)
         done += len(lines)
         yield "line", places, records
 
 
-def _data_lines(text: str) -> list[str]:
-    lines = (line.strip() for line in text.split("\n"))
-    return [line for line in lines if line and not line.startswith(_NOT_DATA)]
+def _decode_line(path: Path, place: int, line: str) -> Record:
+    try:
+        try:
+            return _RECORD.decode(line)
+        except msgspec.DecodeError:
+            # Python's json module writes a missing number as NaN, which only it reads.
+            return msgspec.convert(json.loads(line), Record)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", error)
+        raise InputError(
+            f"{path}, line {place} is not a JSON object ({reason}). Mend or remove it."
+        ) from error
 
 
 def _is_document(block: str) -> bool:
-    opening = next(iter(_data_lines(block[:4096])), "")
+    opening = _NOT_DATA.sub("", block[:4096]).lstrip().partition("\n")[0].strip()
     wrapped = any(f'"{name}":[' in opening[:200].replace(" ", "") for name in _ENVELOPES)
     return opening.startswith("[") or opening == "{" or wrapped
 
@@ -81,11 +87,11 @@ def _decode_document(path: Path, text: str, blocks: Iterator[str]) -> list[Recor
                 "Save it as JSON Lines, for instance with: jq -c '.[]'"
             )
     try:
-        value = msgspec.json.decode("\n".join(_data_lines(text)))
+        value = json.loads(_NOT_DATA.sub("", text))
         if isinstance(value, dict):
             value = next((value[name] for name in _ENVELOPES if name in value), [value])
         return msgspec.convert(value, list[Record])
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is not a JSON list of objects ({error}). Save it with one object a line."
         ) from error

@@ -1,0 +1,1 @@
+"""GHTorrent's MySQL dumps, from which the paper took its profiles."""

@@ -1,0 +1,141 @@
+"""Steps that read users' files into the store, and the shards in which they run."""
+
+import heapq
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from storage.archive.reader import is_archive, read_archive
+from storage.errors import InputError
+from storage.schema import Batch
+from storage.store.adding import Tally
+from storage.store.store import Store
+from storage.tables.events import has_event_ids, read_events
+from storage.tables.folders import is_machine_shard, shard_pattern
+from storage.tables.layout import MissingColumn
+from storage.tables.options import TableOptions
+from storage.tables.vocabulary import ARCHIVE_TYPES
+from storage.workspace import Workspace
+from tasks.runtime.stage import step
+
+# Enough shards to show progress and to end together, and few enough for Prefect's database.
+SHARDS_A_WORKER = 12
+MOST_SHARDS = 64
+SMALLEST_SHARD = 16 << 20
+
+# The files that are stored together or not at all. Nearly always there is one.
+Unit = tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """What became of one unit: it has a tally or else an error."""
+
+    files: Unit
+    is_archive: bool = False
+    tally: Tally = field(default=Tally(0, 0, 0, 0))
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+    holds_profiles: bool = False
+
+
+def split_files(files: list[Path], workers: int) -> list[list[Unit]]:
+    """Shards of about equal size, the largest first."""
+    sizes = {unit: sum(path.stat().st_size for path in unit) for unit in _units(files)}
+    useful = min(sum(sizes.values()) // SMALLEST_SHARD, workers * SHARDS_A_WORKER, MOST_SHARDS)
+    count = min(len(sizes), max(workers, useful // workers * workers))
+    shards: list[tuple[int, int, list[Unit]]] = [(0, number, []) for number in range(count)]
+    for unit in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        size, number, units = shards[0]
+        units.append(unit)
+        heapq.heapreplace(shards, (size + sizes[unit] + 1, number, units))
+    return [sorted(units) for _, _, units in sorted(shards, reverse=True)]
+
+
+def _units(files: list[Path]) -> list[Unit]:
+    """An export without ids is one unit, or its identical rows would pass for repeats."""
+    exports = defaultdict(list)
+    for path in files:
+        exports[shard_pattern(path) if is_machine_shard(path) else path].append(path)
+    units: list[Unit] = []
+    for paths in exports.values():
+        if len(paths) > 1 and _lacks_ids(paths[0]):
+            units.append(tuple(paths))
+        else:
+            units += [(path,) for path in paths]
+    return units
+
+
+def _lacks_ids(path: Path) -> bool:
+    with suppress(InputError):  # the shard that reads the file reports it
+        return not is_archive(path) and not has_event_ids(path)
+    return False
+
+
+@step(name="ingest shard {number}", process=True)
+def ingest_shard(
+    workspace: Workspace,
+    number: int,
+    units: list[Unit],
+    options: TableOptions,
+    label: str | None,
+    replace: bool,
+) -> list[Ingested]:
+    """`label` makes the tables parts of one. A bad file is reported, and the others go on."""
+    store = Store(workspace)
+    return [_ingest(store, unit, options, label, replace) for unit in units]
+
+
+def _ingest(
+    store: Store, unit: Unit, options: TableOptions, label: str | None, replace: bool
+) -> Ingested:
+    try:
+        if is_archive(unit[0]):
+            batch = read_archive(unit[0])
+        else:
+            batch = read_events(*unit, options=options)
+            batch.shard_of = label or batch.shard_of
+        tally = store.add(batch, replace)
+    except MissingColumn as error:
+        # Imported here, since it brings a gazetteer that no other file needs.
+        from storage.tables.profiles import holds_profiles
+
+        return Ingested(unit, error=str(error), holds_profiles=holds_profiles(unit[0]))
+    except InputError as error:
+        return Ingested(unit, error=str(error))
+    notes = _table_notes(batch, unit[0].name) if batch.kind == "table" else []
+    if damaged := int(batch.notes.get("unreadable", 0)):
+        notes.append(f"{unit[0].name}: damaged records skipped: {damaged:,}.")
+    return Ingested(unit, batch.kind == "archive", tally, notes)
+
+
+def _table_notes(batch: Batch, name: str) -> list[str]:
+    notes = []
+    if batch.coverage.height:
+        repos, types, first, last = batch.coverage.select(
+            pl.col("repo").str.to_lowercase().n_unique(),
+            pl.col("type").n_unique(),
+            pl.col("start").min().dt.date(),
+            pl.col("end").max().dt.offset_by("-1d").dt.date(),
+        ).row(0)
+        origin = " It comes from GH Archive and shares its collapses." * batch.archive_export
+        notes.append(
+            f"{name} covers {first} to {last} (repositories: {repos:,}, types: {types}).{origin}"
+        )
+    if batch.skipped:
+        first_skipped = batch.notes["first_skipped"]
+        notes.append(f"{name}: rows skipped: {batch.skipped:,}. The first: {first_skipped}.")
+    if unknown := sorted(set(batch.volume["type"].unique()) - ARCHIVE_TYPES):
+        notes.append(
+            f"{name} has types that GitHub does not: {', '.join(unknown[:5])}. "
+            "They are stored, but no model uses them."
+        )
+    return notes
+
+
+@step(name="compact")
+def compact_store(workspace: Workspace) -> None:
+    Store(workspace).compact()

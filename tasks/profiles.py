@@ -1,0 +1,65 @@
+"""Steps that import facts about repositories and users."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from storage.errors import InputError
+from storage.schema import Batch
+from storage.store.store import Store
+from storage.tables.ghtorrent.facts import read_ghtorrent
+from storage.tables.options import DateOrder
+from storage.tables.profiles import read_profiles
+from storage.workspace import Workspace
+from tasks.runtime.stage import step
+
+
+@dataclass
+class Imported:
+    name: str
+    repos: int = 0
+    users: int = 0
+    skipped: int = 0
+    most_followed: tuple[int, str] | None = None
+
+
+@step(name="import {path.name}")
+def import_table(
+    workspace: Workspace,
+    path: Path,
+    observed_at: datetime | None,
+    date_order: DateOrder | None,
+    replace: bool,
+) -> Imported:
+    batch = read_profiles(path, observed_at=observed_at, date_order=date_order)
+    return _store(workspace, path.name, [batch], replace)
+
+
+@step(name="import GHTorrent")
+def import_ghtorrent(
+    workspace: Workspace, paths: dict[str, Path], observed_at: datetime | None, swap_followers: bool
+) -> Imported:
+    batches = read_ghtorrent(
+        paths, workspace.root, observed_at=observed_at, swap_followers=swap_followers
+    )
+    # A dump never changes, so a second import of it is a correction of the options.
+    imported = _store(workspace, "GHTorrent", batches, replace=True)
+    if not imported.repos + imported.users:
+        raise InputError(f"{', '.join(map(str, paths.values()))}: no row could be read.")
+    return imported
+
+
+def _store(workspace: Workspace, name: str, batches: Iterable[Batch], replace: bool) -> Imported:
+    imported = Imported(name)
+    for batch in batches:
+        Store(workspace).add(batch, replace)
+        imported.repos += batch.repo_facts.height
+        imported.users += batch.user_facts.height
+        imported.skipped += batch.skipped
+        followed = batch.user_facts.filter(pl.col("followers") > 0).select("followers", "actor")
+        for leader in followed.top_k(1, by="followers").rows():
+            imported.most_followed = max(leader, imported.most_followed or leader)
+    return imported
