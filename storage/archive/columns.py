@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import polars as pl
@@ -95,7 +95,7 @@ def _is_named() -> pl.Expr:
 
 
 def _is_possible(time: str) -> pl.Expr:
-    return pl.col(time) >= _GITHUB_FOUNDED
+    return pl.col(time).is_between(_GITHUB_FOUNDED, datetime.now(UTC) + timedelta(days=1))
 
 
 def _with_times(table: pl.DataFrame, column: str) -> pl.DataFrame:

@@ -18,7 +18,7 @@ _UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError)
 
 # In valid JSON an inner object follows a colon, a comma or a bracket, and a quote inside a string
 # is escaped. So this matches only where a new record begins.
-RECORD_START = re.compile(rb'(?<![:,\[\s])(?=\{"\w+":)')
+RECORD_START = re.compile(rb'(?<=[^:,\[\s])\s*(?=\{"\w+":)')
 _LINE = re.compile(rb"[^\n\0]+")
 _REVERSED_TOKEN = re.compile(r'"(?:[^"]++|"(?=\\))*+"|[{}]')
 _BETWEEN_ITEMS = re.compile(r"[\s,\[\]]*")

@@ -72,10 +72,15 @@ class Extent:
             end = min(end, TIMELINE_END)
         if period.length > HOUR:
             return _without_holes((start, end), hourly)
-        first, last = self._span() or (start, end)
-        if self.events >= IMPLAUSIBLE_SILENCE and last - first < SHORTEST_WHOLE_HOUR:
-            return [(first, last)]
+        if part := self.part_of_an_hour():
+            return [part]
         return [(start, end)] if start < end else []
+
+    def part_of_an_hour(self) -> Interval | None:
+        """The span of the events, if they are too many and too close to be a whole hour's."""
+        span = self._span()
+        is_short = span and span[1] - span[0] < SHORTEST_WHOLE_HOUR
+        return span if is_short and self.events >= IMPLAUSIBLE_SILENCE else None
 
     def excerpt(self) -> pl.DataFrame:
         """Coverage of a file that may be any selection: its own repositories, types and span."""

@@ -10,7 +10,7 @@ import polars as pl
 class Filter:
     """Lower-case names and owners; with neither, everything is kept.
 
-    `ids` are those seen under these names before, so that a repository is followed when renamed.
+    `ids` are those seen under the names in `repos`, which are kept after a rename too.
     """
 
     repos: frozenset[str] = frozenset()
@@ -44,13 +44,17 @@ class Filter:
 
     def scope(self) -> pl.DataFrame:
         """The rows of a coverage table, without types or times."""
-        rows = [(repo, None) for repo in sorted(self.repos)]
-        owners = [(None, owner) for owner in sorted(self.owners)]
-        schema = {"repo": pl.String, "owner": pl.String}
-        return pl.DataFrame([*rows, *owners] or [(None, None)], schema=schema, orient="row")
+        rows = [
+            *((repo_id, None, None) for repo_id in sorted(self.ids)),
+            *((None, repo, None) for repo in sorted(self.repos)),
+            *((None, None, owner) for owner in sorted(self.owners)),
+        ]
+        schema = {"repo_id": pl.Int64, "repo": pl.String, "owner": pl.String}
+        return pl.DataFrame(rows or [(None, None, None)], schema=schema, orient="row")
 
     def to_note(self) -> str:
-        return json.dumps({"repos": sorted(self.repos), "owners": sorted(self.owners)})
+        parts = {"repos": sorted(self.repos), "owners": sorted(self.owners)}
+        return "" if self.keeps_all else json.dumps(parts)
 
     @classmethod
     def from_note(cls, note: str | None) -> "Filter":

@@ -77,10 +77,14 @@ def _events(
             "of the data: look at it, and download it again."
         )
     batch.skipped += records.unreadable
-    batch.notes["unreadable"] = str(records.unreadable)
+    # An empty note clears what an earlier backfill of this hour left.
+    batch.notes |= {"unreadable": str(records.unreadable), "filter": only.to_note(), "missing": ""}
     batch.repo_facts = _conform(REPO_FACTS, repo_facts).with_columns(timeless=False)
     batch.user_facts = _conform(USER_FACTS, user_facts).with_columns(timeless=False)
     observed = extent.whole(period) if period else None
+    if period and (observed is None or extent.part_of_an_hour()):
+        # Under the hour's name, it would keep a backfill from fetching the real file.
+        batch.source = _excerpt_name(records.path, records.label)
     if observed is None:
         batch.coverage = _conform(COVERAGE, [extent.excerpt()])
     else:

@@ -19,6 +19,7 @@ from storage.errors import InputError
 MB = 2**20
 BLOCK_BYTES = 1 * MB
 HEAD_BYTES = 4096
+GZIP_MAGIC = b"\x1f\x8b"
 
 # The longest real record known has 0.25 MB, and the largest hour 1.1 GB.
 MAX_RECORD_BYTES = 32 * MB
@@ -34,7 +35,7 @@ def unpacked(path: Path, label: str) -> Iterator[BufferedIOBase]:
     """The file's content. Browsers unpack downloads and keep the name, so the bytes decide."""
     try:
         with path.open("rb") as file:
-            yield igzip.IGzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            yield igzip.IGzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
     except EOFError:
         raise InputError(
             f"{label} is cut short: its gzip stream ends early. Download it again."
@@ -136,8 +137,8 @@ def _last_boundary(buffer: bytearray, end: int, fresh: int) -> int:
     if cut := buffer.rfind(b"\n", 0, end) + 1:
         return cut
     # Some old hours have no line breaks at all.
-    position = end
-    while (position := buffer.rfind(b'{"', max(fresh - 1, 1), position)) > 0:
-        if decoding.RECORD_START.match(buffer, position, end):
-            return position
+    brace = end
+    while (brace := buffer.rfind(b'{"', fresh, brace)) > 0:
+        if decoding.RECORD_START.match(buffer, brace - buffer.startswith(b" ", brace - 1), end):
+            return brace
     return 0

@@ -1,0 +1,1 @@
+"""Fetching the hours that the store lacks, from the archive, a mirror or a folder."""
