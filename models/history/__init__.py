@@ -1,0 +1,1 @@
+"""A cohort's past before an origin, as arrays."""

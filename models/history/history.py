@@ -1,0 +1,88 @@
+"""A cohort's events of the ten modelled types, and what was observed, before an origin."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from models.errors import NotEnoughData
+from models.history.observed import ANY, Observed
+from models.history.vocabulary import DAY, N_TYPES, TYPES
+
+STALE_DAYS = 14
+MIN_OBSERVED_DAYS = 7
+MEMORY_DAYS = 448
+
+
+def is_bot(actor: pl.Expr) -> pl.Expr:
+    return actor.str.ends_with("[bot]") | (actor.str.to_lowercase() == "copilot")
+
+
+@dataclass(frozen=True)
+class History:
+    """Repositories are numbered by their row in `repos`; times are seconds since 1970."""
+
+    origin: int
+    repos: pl.DataFrame
+    events: pl.DataFrame  # repo, type, time, actor, action; by repo and time
+    observed: Observed
+
+    @classmethod
+    def of(
+        cls, repos: pl.DataFrame, events: pl.DataFrame, coverage: pl.DataFrame, origin: datetime
+    ) -> "History":
+        events = events.filter(pl.col("type").is_in(TYPES), pl.col("created_at") < origin)
+        if events.is_empty():
+            raise NotEnoughData(
+                f"The cohort has no event of the ten modelled types before {origin:%Y-%m-%d}. "
+                "Choose a later origin, or ingest earlier data."
+            )
+        repos = repos.join(events, on="key", how="semi").sort("key")
+        numbered = events.select(
+            repo=pl.col("key").cast(pl.Enum(repos["key"])).to_physical().cast(pl.Int32),
+            type=pl.col("type").cast(pl.Enum(TYPES)).to_physical().cast(pl.Int8),
+            time=pl.col("created_at").dt.epoch("s"),
+            actor="actor",
+            action="action",
+        ).sort("repo", "time", maintain_order=True)
+        observed = Observed.of(repos["scope"].to_numpy(), coverage)
+        return cls(int(origin.timestamp()), repos, numbered, observed)
+
+    def __len__(self) -> int:
+        return self.repos.height
+
+    @cached_property
+    def repo(self) -> np.ndarray:
+        return self.events["repo"].to_numpy().astype(np.int64)
+
+    @cached_property
+    def type(self) -> np.ndarray:
+        return self.events["type"].to_numpy()
+
+    @cached_property
+    def time(self) -> np.ndarray:
+        return self.events["time"].to_numpy()
+
+    @cached_property
+    def birth(self) -> np.ndarray:
+        """[repos]: the time of the first event."""
+        return self.time[np.searchsorted(self.repo, np.arange(len(self)))]
+
+    def known_types(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
+        """[queries, types]: those observed long and lately enough, before `time`, to forecast."""
+        seen = self.observed.between(repo, time - MEMORY_DAYS * DAY, time)
+        return seen[:, :N_TYPES] >= MIN_OBSERVED_DAYS * DAY
+
+    @cached_property
+    def forecast_types(self) -> np.ndarray:
+        """[repos, types]: what can be forecast from the origin. A stale repository has none."""
+        repo, now = np.arange(len(self)), np.full(len(self), self.origin)
+        fresh = self.observed.between(repo, now - STALE_DAYS * DAY, now)[:, ANY] > 0
+        return self.known_types(repo, now) & fresh[:, None]
+
+    @cached_property
+    def live(self) -> np.ndarray:
+        """The repositories that can be forecast."""
+        return np.flatnonzero(self.forecast_types.any(axis=1))

@@ -1,0 +1,69 @@
+"""When each type of event was observed for each repository."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from models.history.vocabulary import N_TYPES, TYPES
+
+ANY = N_TYPES  # the column for "at least one type"
+_SPAN = 2**34  # seconds; packs a scope and a time into one sortable number
+
+Clock = Callable[[np.ndarray], np.ndarray]
+
+
+def _seconds(time: np.ndarray) -> np.ndarray:
+    return time.astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Each scope's time, cut into segments within which the same types are observed."""
+
+    repo_scope: np.ndarray  # [repos]
+    scope: np.ndarray  # [segments], ascending
+    start: np.ndarray  # [segments]; a scope's first segment starts at 0 and its last never ends
+    seen: np.ndarray  # [segments, types + 1]
+
+    @classmethod
+    def of(cls, repo_scope: np.ndarray, coverage: pl.DataFrame) -> "Observed":
+        scopes, dense = np.unique(repo_scope, return_inverse=True)
+        rows = coverage.filter(pl.col("type").is_in(TYPES), pl.col("scope").is_in(scopes.tolist()))
+        offset = np.searchsorted(scopes, rows["scope"].to_numpy()) * _SPAN
+        kind = rows["type"].cast(pl.Enum(TYPES)).to_physical().to_numpy()
+        opens, closes = (offset + rows[c].dt.epoch("s").to_numpy() for c in ("start", "end"))
+        cuts = np.unique(np.concatenate([np.arange(len(scopes)) * _SPAN, opens, closes]))
+        change = np.zeros((len(cuts), N_TYPES), np.int32)
+        np.add.at(change, (np.searchsorted(cuts, opens), kind), 1)
+        np.add.at(change, (np.searchsorted(cuts, closes), kind), -1)
+        seen = change.cumsum(axis=0) > 0
+        return cls(dense, cuts // _SPAN, cuts % _SPAN, np.column_stack([seen, seen.any(axis=1)]))
+
+    @property
+    def end(self) -> np.ndarray:
+        """The end of each segment. A scope's last one, where nothing is seen, is given no length."""
+        return np.maximum(np.append(self.start[1:], 0), self.start)
+
+    def segment(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
+        cuts = self.scope * _SPAN + self.start
+        return np.searchsorted(cuts, self.repo_scope[repo] * _SPAN + time.clip(0), "right") - 1
+
+    def between(
+        self, repo: np.ndarray, start: np.ndarray, end: np.ndarray, clock: Clock = _seconds
+    ) -> np.ndarray:
+        """[queries, types + 1]: the time observed in each interval, as `clock` measures it."""
+        opened = clock(self.start)
+        whole = (clock(self.end) - opened)[:, None] * self.seen
+        earlier = whole.cumsum(axis=0) - whole
+
+        def until(time: np.ndarray) -> np.ndarray:
+            at = self.segment(repo, time)
+            return earlier[at] + (clock(time) - opened[at])[:, None] * self.seen[at]
+
+        return (until(end) - until(start)).clip(0)
+
+    def last_seen(self) -> np.ndarray:
+        """[repos]: when observation ended."""
+        return self.start[np.searchsorted(self.scope, self.repo_scope, "right") - 1]

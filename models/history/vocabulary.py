@@ -1,0 +1,31 @@
+"""The paper's event types and tokens, and the units of time."""
+
+HOUR = 3_600
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+MONTH = 720 * HOUR
+
+MAX_HORIZON_DAYS = 90
+
+TYPES = (
+    "CommitCommentEvent",
+    "CreateEvent",
+    "DeleteEvent",
+    "ForkEvent",
+    "IssueCommentEvent",
+    "IssuesEvent",
+    "PullRequestEvent",
+    "PullRequestReviewCommentEvent",
+    "PushEvent",
+    "WatchEvent",
+)
+N_TYPES = len(TYPES)
+START = N_TYPES
+MARKER = N_TYPES + 1
+N_TOKENS = N_TYPES + 2
+
+# Reserved groups come first, so that their numbers do not depend on how many were found.
+NO_GROUP = 0  # start tokens and markers
+UNKNOWN_GROUP = 1
+BOT_GROUP = 2
+RESERVED_GROUPS = 3

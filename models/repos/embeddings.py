@@ -1,0 +1,42 @@
+"""Repository embeddings, fitted once and extended to repositories seen at any later time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from models.history.history import History
+from models.repos.graph import links
+from models.repos.profiles import ProfileEncoder
+from models.repos.sage import Sage
+from models.repos.settings import GraphSettings
+from models.training import seeded
+
+
+@dataclass(frozen=True)
+class RepoEmbeddings:
+    settings: GraphSettings
+    profiles: ProfileEncoder
+    sage: Sage
+    keys: pl.Series
+    vectors: np.ndarray  # [keys, size]
+
+    def of(self, history: History) -> np.ndarray:
+        """[repos, size]. Repositories keep the vector that the simulator was trained with."""
+        row = history.repos["key"].cast(pl.Enum(self.keys), strict=False).to_physical()
+        vectors = self.vectors[row.fill_null(0).to_numpy()]
+        if row.has_nulls():
+            later = row.is_null().to_numpy()
+            graph = links(history, self.settings.shared_users)
+            vectors[later] = self.sage.embed(self.profiles.encode(history.repos), graph)[later]
+        return vectors
+
+
+def fit_embeddings(history: History, settings: GraphSettings, seed: int) -> RepoEmbeddings:
+    profiles = ProfileEncoder.fit(history.repos, seed)
+    features, graph = profiles.encode(history.repos), links(history, settings.shared_users)
+    with seeded(seed):
+        sage = Sage(features.shape[1], settings.size)
+    sage.learn(features, graph, np.random.default_rng(seed))
+    vectors = sage.embed(features, graph)
+    return RepoEmbeddings(settings, profiles, sage, history.repos["key"], vectors)

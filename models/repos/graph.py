@@ -1,0 +1,49 @@
+"""Links between repositories, in a number that grows with the repositories and not their square."""
+
+import numpy as np
+import polars as pl
+
+from models.history.history import History, is_bot
+
+REACH = 5
+USER_LINKS = 10
+
+
+def _chained(members: pl.DataFrame) -> pl.DataFrame:
+    """Links each `repo` to the next few of its `set`: all pairs in a small set, a chain in a large."""
+    both_ways = [
+        members.select("repo", other=pl.col("repo").shift(step))
+        .filter(members["set"] == members["set"].shift(step))
+        for reach in range(1, REACH + 1)
+        for step in (reach, -reach)
+    ]  # fmt: skip
+    return pl.concat(both_ways)
+
+
+def creator_links(history: History) -> pl.DataFrame:
+    creators = history.repos.select(
+        repo=pl.int_range(pl.len(), dtype=pl.Int32),
+        set=pl.coalesce("creator", "owner").str.to_lowercase(),
+        born=history.birth,
+    )
+    return _chained(creators.sort("set", "born", "repo"))
+
+
+def user_links(history: History) -> pl.DataFrame:
+    """For each repository, those with which it shares the most people."""
+    visits = (
+        history.events.filter(~is_bot(pl.col("actor")))
+        .group_by("repo", set="actor")
+        .agg(pl.col("time").min())
+        .filter(pl.len().over("set") > 1)
+        .sort("set", "time", "repo")
+    )
+    shared = _chained(visits).group_by("repo", "other").len()
+    strongest = shared.sort("repo", "len", "other", descending=[False, True, False])
+    return strongest.filter(pl.int_range(pl.len()).over("repo") < USER_LINKS).drop("len")
+
+
+def links(history: History, shared_users: bool) -> np.ndarray:
+    """[links, 2]: a repository, and a neighbour that it learns from."""
+    kinds = [creator_links(history), *([user_links(history)] if shared_users else [])]
+    return pl.concat(kinds).unique().sort("repo", "other").to_numpy().astype(np.int64)

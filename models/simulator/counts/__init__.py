@@ -1,0 +1,1 @@
+"""The count head: how many events of each type a window will hold."""

@@ -1,0 +1,94 @@
+"""What the count head sees of a repository at an origin: rates over nested stretches of its past."""
+
+import numpy as np
+import torch
+
+from models.history.history import MEMORY_DAYS, History
+from models.history.observed import ANY
+from models.history.vocabulary import DAY, N_TYPES
+from models.simulator.clock import Clock
+from models.simulator.counts.ledger import N_SIGNALS, Ledger
+from models.simulator.counts.network import LAGS, Windows
+
+assert LAGS[-1] == MEMORY_DAYS
+_COLUMNS = [*range(N_TYPES), *[ANY] * N_SIGNALS]
+_TYPE_LAGS = [LAGS.index(days) for days in (14, 56, 448)]
+_SIGNAL_LAGS = [LAGS.index(days) for days in (3, 14, 56, 224)]
+_BLOCK = 20_000
+
+
+class WindowFeatures:
+    """Describes windows that start at midnight, from what lay before each."""
+
+    def __init__(self, history: History, clock: Clock) -> None:
+        self.history, self.clock, self.ledger = history, clock, Ledger.of(history)
+
+    def _rates(self, repo: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Daily rates [windows, lags, types + signals], and the days they rest on [windows, lags].
+
+        What was not observed of a stretch is filled in at the rate of the next longer one.
+        """
+        born = self.history.birth[repo] // DAY * DAY
+        rates, lengths = [], []
+        longer = None
+        for lag in reversed(LAGS):
+            since = np.maximum(start - lag * DAY, born)
+            length = (self.clock(start) - self.clock(since))[:, None]
+            seen = self.history.observed.between(repo, since, start, self.clock)[:, _COLUMNS]
+            count = self.ledger.between(repo, since, start)
+            if longer is None:
+                longer = count / seen.clip(0.5)
+            else:
+                longer = (count + longer * (length - seen).clip(0)) / length.clip(0.5)
+            rates.append(longer.astype(np.float32))
+            lengths.append(length.clip(0.5).astype(np.float32))
+        return np.stack(rates[::-1], axis=1), np.stack(lengths[::-1], axis=1)
+
+    def _describe(self, repo: np.ndarray, start: np.ndarray, days: np.ndarray) -> Windows:
+        history, observed = self.history, self.history.observed
+        known = history.known_types(repo, start)
+        rates, length = self._rates(repo, start)
+        by_type = rates[..., :N_TYPES] * known[:, None]
+        total = by_type.sum(axis=2, keepdims=True)
+        level = np.log(total + 0.5 / length)
+        signals = np.log(rates[..., N_TYPES:] + 0.5 / length)
+        born, end = history.birth[repo], start + days * DAY
+        exposure = self.clock(end) - self.clock(start)
+        spans = [
+            observed.between(repo, self.ledger.last_active(repo, start), start)[:, ANY],
+            start - born,
+            observed.between(repo, born - 30 * DAY, born)[:, ANY],  # tells new from newly observed
+            end - start,
+        ]
+        features = [
+            level / 2,
+            np.diff(level, axis=1),
+            signals[..., 0] / 2,
+            (signals - level)[:, _SIGNAL_LAGS],
+            np.sqrt(by_type / (total + 0.5 / length))[:, _TYPE_LAGS] * 2,
+            np.log1p(np.stack(spans, axis=1) / DAY) / 2 - 1,
+            np.log(exposure / days) * 3,
+        ]
+        flat = np.concatenate([part.reshape(len(repo), -1) for part in features], axis=1)
+        return Windows(
+            repo=torch.from_numpy(repo),
+            features=torch.from_numpy(flat.astype(np.float32)),
+            rates=torch.from_numpy(by_type),
+            exposure=torch.from_numpy((exposure[:, None] * known).astype(np.float32)),
+        )
+
+    def describe(self, repo: np.ndarray, start: np.ndarray, days: np.ndarray) -> Windows:
+        blocks = [slice(at, at + _BLOCK) for at in range(0, len(repo), _BLOCK)]
+        parts = [self._describe(repo[block], start[block], days[block]) for block in blocks]
+        return Windows(*(torch.cat(field) for field in zip(*parts, strict=True)))
+
+    def with_outcomes(
+        self, repo: np.ndarray, start: np.ndarray, days: np.ndarray
+    ) -> tuple[Windows, torch.Tensor]:
+        """Past windows, each exposed only as far as it was observed, and their counts by type."""
+        windows, end = self.describe(repo, start, days), start + days * DAY
+        known = (windows.exposure > 0).numpy()
+        seen = self.history.observed.between(repo, start, end, self.clock)[:, :N_TYPES] * known
+        counts = self.ledger.between(repo, start, end)[:, :N_TYPES] * (seen > 0)
+        exposure = torch.from_numpy(seen.astype(np.float32))
+        return windows._replace(exposure=exposure), torch.from_numpy(counts.astype(np.float32))

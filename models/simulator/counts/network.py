@@ -1,0 +1,110 @@
+"""An ensemble of small networks, each giving a window's total and its split into types."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.distributions import NegativeBinomial
+
+from models.history.vocabulary import N_TYPES
+
+LAGS = (1, 3, 7, 14, 28, 56, 112, 224, 448)
+MEMBERS = 5
+TINY = 1e-8
+
+# Before training, and on data too thin to train on, the network gives these: a blend of recent
+# rates, spread by a mixture with a lull, an ordinary spell and a surge.
+_LAG_PRIOR = (0.02, 0.04, 0.1, 0.15, 0.25, 0.22, 0.14, 0.05, 0.03)
+_WEIGHT_PRIOR = (0.2, 0.7, 0.1)
+_SCALE_PRIOR = (0.55, 0.95, 1.8)
+_SHAPE_PRIOR = (3.0, 8.0, 2.0)
+_FLOOR_PRIOR = 1e-3  # events a day, of each type
+_CONCENTRATION_PRIOR = 30.0
+
+
+class Windows(NamedTuple):
+    repo: Tensor  # [windows]
+    features: Tensor  # [windows, features]
+    rates: Tensor  # [windows, lags, types], events a day
+    exposure: Tensor  # [windows, types], days; zero for a type that is unknown
+
+    def take(self, rows: Tensor | slice) -> "Windows":
+        return Windows(*(field[rows] for field in self))
+
+
+class Counts(NamedTuple):
+    """A mixture of negative binomials for the total, and a Dirichlet-multinomial for the types."""
+
+    log_weight: Tensor  # [members, windows, components]
+    mean: Tensor  # [members, windows, components]
+    shape: Tensor  # [members, windows, components]
+    expected: Tensor  # [members, windows, types]
+    tilt: Tensor  # [members, windows, types]: which types gain when the total is high
+    concentration: Tensor  # [members, windows, 1]
+
+    def total_log_prob(self, total: Tensor) -> Tensor:
+        logits = self.mean.log() - self.shape.log()
+        parts = NegativeBinomial(self.shape, logits=logits, validate_args=False)
+        return (self.log_weight + parts.log_prob(total[:, None])).logsumexp(dim=-1)
+
+    def alpha(self, total: Tensor) -> Tensor:
+        """The Dirichlet's parameters, given a total [..., 1]."""
+        surprise = ((total + 1) / (self.expected.sum(-1, keepdim=True) + 1)).log()
+        share = self.expected * (self.tilt * surprise).exp()
+        return self.concentration * share / share.sum(-1, keepdim=True).clamp(TINY)
+
+    def split_log_prob(self, counts: Tensor) -> Tensor:
+        """Up to the multinomial coefficient, which no weight changes."""
+        total = counts.sum(-1, keepdim=True)
+        alpha = self.alpha(total) + TINY
+        whole = alpha.sum(-1)
+        each = (alpha + counts).lgamma() - alpha.lgamma()
+        return each.sum(-1) + whole.lgamma() - (whole + total[:, 0]).lgamma()
+
+
+class _Layers(nn.Module):
+    """One linear layer for each member, applied in a single product."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(MEMBERS, inputs, outputs) * gain / inputs**0.5)
+        self.bias = nn.Parameter(torch.zeros(MEMBERS, 1, outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, x, self.weight)
+
+
+def _around(prior: float | tuple[float, ...], shift: Tensor, reach: float) -> Tensor:
+    """The log of `prior`, moved by at most `reach`, so that no input makes a forecast run away."""
+    return shift.new_tensor(prior).log() + reach * (shift / reach).tanh()
+
+
+class CountNetwork(nn.Module):
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        components = len(_WEIGHT_PRIOR)
+        self.sizes = [len(LAGS), *[components] * 3, *[N_TYPES] * 3, 1]
+        self.layers = nn.Sequential(
+            _Layers(features, width),
+            nn.SiLU(),
+            _Layers(width, width),
+            nn.SiLU(),
+            _Layers(width, sum(self.sizes), gain=0.0),
+        )
+        self.lag_by_type = nn.Parameter(torch.zeros(MEMBERS, 1, len(LAGS), N_TYPES))
+
+    def forward(self, windows: Windows) -> Counts:
+        outputs = self.layers(windows.features.expand(MEMBERS, -1, -1)).split(self.sizes, dim=-1)
+        lag, weight, scale, shape, gain, floor, tilt, concentration = outputs
+        attention = _around(_LAG_PRIOR, lag, 4).exp()[..., None] * self.lag_by_type.exp()
+        rate = (attention * windows.rates).sum(dim=2) / attention.sum(dim=2)
+        rate = rate * _around(1.0, gain, 2).exp() + _around(_FLOOR_PRIOR, floor, 8).exp()
+        expected = rate * windows.exposure
+        return Counts(
+            log_weight=_around(_WEIGHT_PRIOR, weight, 5).log_softmax(dim=-1),
+            mean=expected.sum(-1, keepdim=True) * _around(_SCALE_PRIOR, scale, 3).exp() + TINY,
+            shape=_around(_SHAPE_PRIOR, shape, 3).exp(),
+            expected=expected,
+            tilt=tilt.tanh(),
+            concentration=_around(_CONCENTRATION_PRIOR, concentration, 4).exp(),
+        )

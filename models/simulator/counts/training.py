@@ -1,0 +1,98 @@
+"""Fits the count head on windows of every length, drawn from the past."""
+
+import numpy as np
+import torch
+
+from models.history.history import History
+from models.history.observed import ANY
+from models.history.vocabulary import DAY, MAX_HORIZON_DAYS, N_TYPES
+from models.simulator.calendar import fit_clock
+from models.simulator.counts.features import WindowFeatures
+from models.simulator.counts.network import CountNetwork, Windows
+from models.simulator.optimiser import Annealed
+from models.simulator.settings import TrainingSettings
+from models.simulator.split import validation_start
+from models.training import FitReport, Supervision, fit, seeded
+
+BATCH = 256
+TRAINING_WINDOWS = 200_000
+VALIDATION_WINDOWS = 20_000
+HALF_LIFE_DAYS = 1500
+SPLIT_WEIGHT = 0.3
+POWER = 0.5
+LR = 2e-3
+WD = 0.1
+STEPS = 200
+
+Batch = tuple[Windows, torch.Tensor]
+
+
+class CountModule(Annealed):
+    def __init__(self, network: CountNetwork) -> None:
+        super().__init__(rate=LR, decay=WD)
+        self.network = network
+
+    def loss(self, batch: Batch) -> torch.Tensor:
+        windows, counts = batch
+        forecast = self.network(windows)
+        total = forecast.total_log_prob(counts.sum(dim=1))
+        if not self.training:  # the split's loss is too noisy to stop by
+            return -total.mean()
+        return -(total + SPLIT_WEIGHT * forecast.split_log_prob(counts)).mean()
+
+
+def _draw_windows(
+    features: WindowFeatures, first: int, end: int, most: int, rng: np.random.Generator
+) -> Batch | None:
+    """Observed windows inside [first, end), favouring busy repositories and recent years."""
+    history = features.history
+    opens = np.maximum(history.birth // DAY + 1, first // DAY)
+    choices = (np.minimum(end, history.observed.last_seen()) // DAY - opens).clip(0)
+    if not choices.any():
+        return None
+    size = min(most, 4 * int(choices.sum()))
+    pick = np.sort(rng.integers(choices.sum(), size=4 * size))
+    repo = np.searchsorted(choices.cumsum(), pick, "right")
+    start = (opens[repo] + pick - (choices.cumsum() - choices)[repo]) * DAY
+    days = np.ceil(MAX_HORIZON_DAYS * rng.beta(0.8, 2.4, len(repo))).astype(np.int64)
+    days = days.clip(1, (end - start) // DAY)
+
+    recent = features.ledger.between(repo, start - 56 * DAY, start)[:, :N_TYPES].sum(axis=1)
+    weight = (recent + 2) ** POWER * 0.5 ** ((end - start) / DAY / HALF_LIFE_DAYS)
+    weight *= history.observed.between(repo, start, start + days * DAY)[:, ANY] > 0
+    weight *= history.known_types(repo, start).any(axis=1)
+    if not weight.any():
+        return None
+    rows = np.sort(rng.choice(len(repo), size, p=weight / weight.sum()))
+    return features.with_outcomes(repo[rows], start[rows], days[rows])
+
+
+def train_counts(
+    history: History, settings: TrainingSettings, seed: int, supervision: Supervision | None = None
+) -> tuple[CountNetwork, FitReport]:
+    split, rng = validation_start(history), np.random.default_rng(seed)
+    features = WindowFeatures(history, fit_clock(history))
+    training = _draw_windows(features, 0, split, TRAINING_WINDOWS, rng)
+    validation = _draw_windows(features, split, history.origin, VALIDATION_WINDOWS, rng)
+    example = features.describe(np.array([0]), np.array([history.origin]), np.array([1]))
+    with seeded(seed):
+        network = CountNetwork(example.features.shape[1], settings.width)
+    if training is None or validation is None:
+        return network, FitReport([])
+    windows, counts = training
+
+    def draw(rng: np.random.Generator) -> Batch:
+        rows = torch.from_numpy(rng.integers(len(counts), size=BATCH))
+        return windows.take(rows), counts[rows]
+
+    report = fit(
+        CountModule(network),
+        draw,
+        [validation],
+        steps=int(np.clip(len(counts) // (4 * BATCH), 10, STEPS)),
+        epochs=settings.epochs,
+        patience=settings.patience,
+        seed=seed,
+        supervision=supervision,
+    )
+    return network, report

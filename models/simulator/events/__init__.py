@@ -1,0 +1,1 @@
+"""The multi-task LSTM: the delay, type and group of each next event."""

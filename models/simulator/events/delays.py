@@ -1,0 +1,58 @@
+"""The delay to the next event, as a hazard over log-spaced bins.
+
+If the events left fell at random on the cohort's clock, the hazard would be their number over the
+time left. The network scales that hazard in each bin, which makes bursts and pauses. The hazard
+grows without bound toward the window's end, so every event that was drawn finds a place inside it.
+An event that outlasts the last edge leaves a month marker, and is drawn again from there.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from models.history.vocabulary import MONTH
+from models.simulator.clock import Clock
+
+EDGES = np.unique(np.concatenate([np.arange(4), np.geomspace(5, MONTH, 45).round()]))
+EDGES = EDGES.astype(np.int64)
+MARKER_BIN = len(EDGES) - 1
+N_BINS = MARKER_BIN + 1
+# Stands for no time left. Its log makes the last bin's hazard too large to outlast.
+_EMPTY = 1e-300
+
+
+def bin_of(delay: np.ndarray) -> np.ndarray:
+    return np.searchsorted(EDGES, delay, "right") - 1
+
+
+def log_time_left(clock: Clock, time: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """[..., edges]: the log of the clock's time to `end` from each of `time` [..., edges]."""
+    return np.log((clock(end)[..., None] - clock(time)).clip(_EMPTY))
+
+
+def even_hazard(log_left: np.ndarray, events_left: np.ndarray) -> Tensor:
+    """[..., bins]: each bin's whole hazard, were the events to fall at random."""
+    return torch.from_numpy((-np.diff(log_left) * events_left[..., None]).astype(np.float32))
+
+
+def delay_loss(hazard: Tensor, target: Tensor) -> Tensor:
+    """Minus the log chance of outlasting the bins before `target` [n], and then not that one."""
+    bins = torch.arange(MARKER_BIN, device=target.device)
+    outlasted = (hazard * (bins < target[:, None])).sum(dim=1)
+    own = hazard.gather(1, target.clamp(max=MARKER_BIN - 1)[:, None])[:, 0]
+    return outlasted - (target < MARKER_BIN) * (-(-own).expm1()).clamp(1e-12).log()
+
+
+def draw_delay(
+    clock: Clock, log_left: np.ndarray, end: int, hazard: Tensor, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each path's bin and time. In the marker bin the time means nothing."""
+    level, rows = rng.exponential(size=len(hazard)), np.arange(len(hazard))
+    reached = hazard.cumsum(dim=1).numpy()
+    chosen = (reached <= level[:, None]).sum(axis=1)
+    inside = chosen.clip(max=MARKER_BIN - 1)
+    before = np.where(inside > 0, reached[rows, inside - 1], 0)
+    share = ((level - before) / hazard.numpy()[rows, inside].clip(1e-30)).clip(0, 1)
+    upper, lower = log_left[rows, inside], log_left[rows, inside + 1]
+    time = clock.time_at(clock(np.array(end)) - np.exp(upper + share * (lower - upper)))
+    return chosen, time.astype(np.int64)

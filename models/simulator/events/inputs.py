@@ -1,0 +1,50 @@
+"""The numbers that go into the LSTM with each token, alike in training and in sampling."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from models.history.vocabulary import DAY, HOUR, WEEK
+from models.simulator.clock import Clock
+
+MEMORIES = np.array([120, HOUR, 8 * HOUR, 3 * DAY, 30 * DAY, 180 * DAY], np.float64)
+TOKEN_INPUTS = len(MEMORIES) + 6
+WINDOW_INPUTS = 3
+_FORGOTTEN = 30.0
+
+
+def _tensor(columns: list[np.ndarray]) -> Tensor:
+    return torch.from_numpy(np.stack(columns, axis=-1).astype(np.float32))
+
+
+def running_heat(repo: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """[tokens, memories]: decayed counts of the repository's tokens, up to and with each one."""
+    delay = np.where(np.diff(repo, prepend=-1) > 0, np.inf, np.diff(time, prepend=0))
+    heat = np.empty((len(time), len(MEMORIES)), np.float32)
+    for column, memory in enumerate(MEMORIES):
+        elapsed = np.minimum(delay / memory, _FORGOTTEN).cumsum()
+        heat[:, column] = np.exp(np.logaddexp.accumulate(elapsed) - elapsed)
+    return heat
+
+
+def next_heat(heat: np.ndarray, delay: np.ndarray) -> np.ndarray:
+    return heat * np.exp(-delay[:, None] / MEMORIES) + 1
+
+
+def token_inputs(time: np.ndarray, delay: np.ndarray, heat: np.ndarray) -> Tensor:
+    angles = [(2 * np.pi * (time % period) / period).astype(np.float32) for period in (DAY, WEEK)]
+    return _tensor(
+        [
+            np.log1p(delay) / 4 - 2,
+            delay < 2,
+            *(wave(angle) for angle in angles for wave in (np.sin, np.cos)),
+            *np.moveaxis(np.log(heat) / 2, -1, 0),
+        ]
+    )
+
+
+def window_inputs(clock: Clock, time: np.ndarray, end: np.ndarray, left: np.ndarray) -> Tensor:
+    """`left` [..., types] are the events still to come after `time` and before `end`."""
+    events = np.log(left.sum(axis=-1).clip(1))
+    days = np.log((clock(end) - clock(time)).clip(1e-4))
+    return _tensor([events / 2 - 1, days / 2, (events - days) / 2])

@@ -1,0 +1,64 @@
+"""Cuts a history's tokens into the tensors that the LSTM reads."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from models.history.history import History
+from models.history.tokens import tokenize
+from models.history.vocabulary import N_TOKENS, N_TYPES, NO_GROUP, START
+from models.simulator.events.inputs import running_heat, token_inputs
+from models.simulator.events.network import Steps
+
+MIX_TOKENS = 256
+MIX_PRIOR = 4.0
+
+
+class Sequences:
+    def __init__(
+        self, history: History, groups: np.ndarray, n_groups: int, embeddings: np.ndarray
+    ) -> None:
+        self.tokens = tokens = tokenize(history, groups)
+        self.n_groups, self.embeddings = n_groups, torch.tensor(embeddings)
+        self.heat = running_heat(tokens.repo, tokens.time)
+        self.first = np.flatnonzero(tokens.type == START)
+        self.last = np.append(self.first[1:], len(tokens)) - 1
+
+    def _ending_at(self, last: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+        """[sequences, length] token numbers, and the start token that pads each on the left."""
+        first = self.first[self.tokens.repo[last]][:, None]
+        return np.maximum(last[:, None] + np.arange(1 - length, 1), first), first
+
+    def steps(self, last: np.ndarray, length: int) -> tuple[Steps, np.ndarray]:
+        """The `length` tokens up to each of `last`, and their numbers."""
+        tokens = self.tokens
+        at, first = self._ending_at(last, length)
+        delay = tokens.time[at] - tokens.time[np.maximum(at - 1, first)]
+        steps = Steps(
+            type=torch.from_numpy(tokens.type[at]).long(),
+            group=torch.from_numpy(tokens.group[at]).long(),
+            numbers=token_inputs(tokens.time[at], delay, self.heat[at]),
+            embedding=self.embeddings[tokens.repo[last]],
+        )
+        return steps, at
+
+    def _cells(self, at: np.ndarray | slice) -> np.ndarray:
+        return self.tokens.type[at].astype(np.int64) * self.n_groups + self.tokens.group[at]
+
+    @cached_property
+    def _cohort_mix(self) -> np.ndarray:
+        counts = np.bincount(self._cells(slice(None)), minlength=N_TOKENS * self.n_groups)
+        counts = counts.reshape(N_TOKENS, -1)[:N_TYPES] + 0.01
+        counts[:, NO_GROUP] = 0
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    def usual_groups(self, last: np.ndarray) -> Tensor:
+        """[sequences, types, groups]: who acted lately, drawn toward the cohort's mix."""
+        at, _ = self._ending_at(last, MIX_TOKENS)
+        size = N_TOKENS * self.n_groups
+        cells = np.arange(len(last))[:, None] * size + self._cells(at)
+        counts = np.bincount(cells.ravel(), minlength=len(last) * size)
+        mix = counts.reshape(len(last), N_TOKENS, -1)[:, :N_TYPES] + MIX_PRIOR * self._cohort_mix
+        return torch.from_numpy((mix / mix.sum(axis=2, keepdims=True)).astype(np.float32))

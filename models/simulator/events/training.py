@@ -1,0 +1,156 @@
+"""Trains the LSTM on whole chunks of sequence, each step with a window end of its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from models.history.history import History
+from models.history.observed import ANY
+from models.history.vocabulary import DAY, MARKER, MAX_HORIZON_DAYS, MONTH, N_TYPES, START
+from models.simulator.calendar import fit_clock
+from models.simulator.events import delays
+from models.simulator.events.inputs import window_inputs
+from models.simulator.events.network import EventNetwork, Steps
+from models.simulator.events.sequences import Sequences
+from models.simulator.optimiser import Annealed
+from models.simulator.settings import TrainingSettings
+from models.simulator.split import validation_start
+from models.training import FitReport, Supervision, fit, seeded
+
+CHUNK = 48
+WARM_UP = 8  # a chunk's first steps only build up the state
+CHUNKS_A_BATCH = 32
+VALIDATION_BATCHES = 12
+STEPS = 120
+HALF_LIFE_DAYS = 500
+_SPAN = 2**34
+
+
+class Batch(NamedTuple):
+    steps: Steps
+    usual: Tensor  # [chunks, types, groups]
+    chunk: Tensor  # [targets], as is each field below
+    step: Tensor
+    window: Tensor
+    left: Tensor
+    even_hazard: Tensor
+    delay_bin: Tensor
+    type: Tensor
+    group: Tensor
+
+
+class EventModule(Annealed):
+    def __init__(self, network: EventNetwork) -> None:
+        super().__init__(rate=8e-3, decay=0.05)
+        self.network = network
+
+    def losses(self, batch: Batch) -> Tensor:
+        """The summed delay, type and group losses, each over the number of targets."""
+        network = self.network
+        encoded, _ = network.encode(batch.steps)
+        situation = network.situation(encoded[batch.chunk, batch.step], batch.window, batch.left)
+        hazard = network.hazard(situation, batch.even_hazard)
+        real = batch.type != MARKER
+        timed = network.with_delay(situation[real], batch.delay_bin[real])
+        chunk, kind = batch.chunk[real], batch.type[real]
+        last = batch.steps.group[chunk, batch.step[real]]
+        groups = network.group_logits(timed, kind, batch.usual[chunk, kind], last)
+        sums = [
+            delays.delay_loss(hazard, batch.delay_bin).sum(),
+            cross_entropy(network.type_logits(timed, batch.left[real]), kind, reduction="sum"),
+            cross_entropy(groups, batch.group[real], reduction="sum"),
+        ]
+        return torch.stack(sums) / max(len(real), 1)
+
+    def loss(self, batch: Batch) -> Tensor:
+        return self.losses(batch).sum()
+
+
+class Examples:
+    """Draws batches whose targets and window ends lie in [first, end)."""
+
+    def __init__(self, history: History, sequences: Sequences) -> None:
+        self.sequences, self.observed = sequences, history.observed
+        self.clock, tokens = fit_clock(history), sequences.tokens
+        self.moments = tokens.repo * _SPAN + tokens.time
+        self.of_type = [np.flatnonzero(tokens.type == kind) for kind in range(N_TYPES)]
+
+    def weights(self, first: int, end: int) -> np.ndarray:
+        """Running weights of the tokens as ends of chunks; recent ones weigh more."""
+        tokens = self.sequences.tokens
+        inside = (tokens.time >= first) & (tokens.time < end) & (tokens.type < START)
+        return np.where(
+            inside, 0.5 ** ((end - tokens.time).clip(0) / DAY / HALF_LIFE_DAYS), 0
+        ).cumsum()
+
+    def draw(self, weights: np.ndarray, first: int, end: int, rng: np.random.Generator) -> Batch:
+        tokens, observed = self.sequences.tokens, self.observed
+        final = np.searchsorted(weights, rng.random(CHUNKS_A_BATCH) * weights[-1], "right")
+        steps, at = self.sequences.steps(final - 1, CHUNK)
+        follows = np.column_stack([at[:, 1:], final]) > at
+        chunk, step = np.nonzero(follows & (np.arange(CHUNK) >= WARM_UP))
+        now = at[chunk, step]
+        repo, time = tokens.repo[now], tokens.time[now]
+
+        # The end is drawn without looking ahead, and stops where coverage changes.
+        reach = (MAX_HORIZON_DAYS * DAY + MONTH) * rng.random(len(now)) ** 3
+        segment = observed.segment(repo, time)
+        stop = np.minimum(time + 1 + reach.astype(np.int64), observed.end[segment].clip(max=end))
+        beyond = np.searchsorted(self.moments, repo * _SPAN + stop)
+        left = np.column_stack(
+            [np.searchsorted(n, beyond) - np.searchsorted(n, now + 1) for n in self.of_type]
+        )
+        delay = tokens.time[now + 1] - time
+        keep = (left.sum(axis=1) > 0) & (tokens.time[now + 1] >= first)
+        keep &= observed.seen[segment, ANY] & (tokens.type[now] != START)
+        now, time, stop, left, delay = (part[keep] for part in (now, time, stop, left, delay))
+
+        log_left = delays.log_time_left(self.clock, time[:, None] + delays.EDGES, stop)
+        return Batch(
+            steps=steps,
+            usual=self.sequences.usual_groups(at[:, WARM_UP]),
+            chunk=torch.from_numpy(chunk[keep]),
+            step=torch.from_numpy(step[keep]),
+            window=window_inputs(self.clock, time, stop, left),
+            left=torch.from_numpy(left).float(),
+            even_hazard=delays.even_hazard(log_left, left.sum(axis=1)),
+            delay_bin=torch.from_numpy(delays.bin_of(delay)),
+            type=torch.from_numpy(tokens.type[now + 1]).long(),
+            group=torch.from_numpy(tokens.group[now + 1]).long(),
+        )
+
+
+def train_events(
+    history: History,
+    sequences: Sequences,
+    activity: np.ndarray,
+    settings: TrainingSettings,
+    seed: int,
+    supervision: Supervision | None = None,
+) -> tuple[EventNetwork, FitReport]:
+    split, rng = validation_start(history), np.random.default_rng(seed)
+    with seeded(seed):
+        network = EventNetwork(
+            torch.tensor(activity), sequences.embeddings.shape[1], settings.width
+        )
+    examples = Examples(history, sequences)
+    early, late = examples.weights(0, split), examples.weights(split, history.origin)
+    if not (early[-1] and late[-1]):
+        return network.eval(), FitReport([])
+    validation = [
+        examples.draw(late, split, history.origin, rng) for _ in range(VALIDATION_BATCHES)
+    ]
+    report = fit(
+        EventModule(network),
+        lambda rng: examples.draw(early, 0, split, rng),
+        validation,
+        steps=int(np.clip(len(history.time) // (CHUNK * CHUNKS_A_BATCH // 2), 10, STEPS)),
+        epochs=settings.epochs,
+        patience=settings.patience,
+        seed=seed,
+        supervision=supervision,
+    )
+    return network, report

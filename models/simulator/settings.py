@@ -1,0 +1,18 @@
+"""Settings for training the simulator."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class TrainingSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    epochs: int = Field(12, ge=1, le=1000, description="The most epochs to train for.")
+    patience: int = Field(
+        4, ge=1, description="Stop after this many epochs without a better validation loss."
+    )
+    width: int = Field(96, ge=4, le=1024, description="Units in the LSTM and in each hidden layer.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="Where to train; auto takes a CUDA GPU if there is one."
+    )

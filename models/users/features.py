@@ -1,0 +1,88 @@
+"""What is known of each user: the paper's Table 1 profile, and behaviour seen in events."""
+
+import numpy as np
+import polars as pl
+
+from models.history.history import History
+from models.history.vocabulary import DAY, HOUR, N_TOKENS, N_TYPES, TYPES
+
+PROFILE_COUNTS = ("followers", "following", "repos", "stars", "forks", "impact")
+TYPE_COUNTS = tuple(f"type_{kind}" for kind in range(N_TYPES))
+ACTIVITY_SIZE = 2 * (2 + N_TOKENS)
+
+
+def _is(name: str) -> pl.Expr:
+    return pl.col("type") == TYPES.index(name)
+
+
+def _derived_profiles(history: History) -> pl.DataFrame:
+    """Repositories, stars, forks and impact, from the cohort's repositories that a user created."""
+    popularity = history.events.group_by("repo").agg(
+        stars=_is("WatchEvent").sum(), forks=_is("ForkEvent").sum()
+    )
+    return (
+        history.repos.select(login=pl.coalesce("creator", "owner").str.to_lowercase())
+        .with_row_index("repo")
+        .cast({"repo": pl.Int32})
+        .join(popularity, on="repo")
+        .group_by("login")
+        .agg(
+            repos=pl.len(),
+            stars=pl.col("stars").sum(),
+            forks=pl.col("forks").sum(),
+            impact=(pl.col("stars").sort(descending=True) > pl.int_range(pl.len())).sum(),
+        )
+    )
+
+
+def user_table(history: History, profiles: pl.DataFrame) -> pl.DataFrame:
+    """One row for each named actor, by name. Known profile facts come before derived ones."""
+    behaviour = (
+        history.events.drop_nulls("actor")
+        .group_by("actor")
+        .agg(
+            *((pl.col("type") == kind).sum().alias(name) for kind, name in enumerate(TYPE_COUNTS)),
+            events=pl.len(),
+            touched=pl.col("repo").n_unique(),
+            days=(pl.col("time") // DAY).n_unique(),
+            span=(pl.col("time").max() - pl.col("time").min()) / DAY,
+        )
+        .with_columns(login=pl.col("actor").str.to_lowercase())
+    )
+    derived = _derived_profiles(history)
+    return (
+        behaviour.join(profiles.unique("actor", keep="last"), on="actor", how="left")
+        .join(derived, on="login", how="left", suffix="_derived")
+        .with_columns(pl.coalesce(c, f"{c}_derived") for c in derived.columns[1:])
+        .with_columns(pl.col(PROFILE_COUNTS).fill_null(0))
+        .sort("actor")
+    )
+
+
+def _activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
+    """Each group's mean, log-normalised, of the gaps' mean and variance and the counts by token."""
+    gaps = pl.when(pl.struct(by) == pl.struct(by).shift()).then(pl.col("time").diff() / HOUR)
+    return (
+        events.sort(*by, "time")
+        .with_columns(gap=gaps)
+        .group_by(*by, "group")
+        .agg(
+            pl.col("gap").mean().fill_null(0).alias("gap_mean"),
+            pl.col("gap").var(ddof=0).fill_null(0).alias("gap_variance"),
+            *((pl.col("type") == kind).sum().alias(f"type_{kind}") for kind in range(N_TOKENS)),
+        )
+        .drop(by)
+        .group_by("group")
+        # Rounded, since the last digits of a sum depend on the order in which threads add.
+        .agg(((pl.all().mean() + 1).log10() * 10).round(3))
+        .sort("group")
+    )
+
+
+def group_activity(history: History, groups: np.ndarray, n_groups: int) -> np.ndarray:
+    """[groups, 28]: Table 1's activity within one repository, then over all of a user's."""
+    events = history.events.with_columns(group=groups)
+    table = np.zeros((n_groups, ACTIVITY_SIZE), np.float32)
+    halves = [_activity(events, by) for by in (["actor", "repo"], ["actor"])]
+    table[halves[0]["group"].to_numpy()] = np.hstack([h.drop("group").to_numpy() for h in halves])
+    return table

@@ -1,0 +1,9 @@
+"""Settings for grouping users."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class GroupSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    count: int = Field(100, ge=1, le=1000, description="User groups; fewer on small data.")
