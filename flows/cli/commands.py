@@ -21,6 +21,18 @@ GROUPS = {"profiles": "Facts about users and repositories, from a table or the G
 
 COMMANDS = [
     Command(
+        "fetch",
+        "Get the history of some repositories straight from the GitHub API.",
+        "flows.settings.fetch:FetchSettings",
+        "flows.fetch:fetch",
+    ),
+    Command(
+        "profiles fetch",
+        "Get the profiles of a cohort's users from the GitHub API.",
+        "flows.settings.fetch:FetchProfilesSettings",
+        "flows.fetch_profiles:fetch_profiles",
+    ),
+    Command(
         "ingest",
         "Store the events of GH Archive files, event tables, or folders of either.",
         "flows.settings.ingest:IngestSettings",

@@ -1,0 +1,1 @@
+"""A cohort's history and profiles, read from GitHub's REST and GraphQL APIs."""

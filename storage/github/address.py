@@ -1,0 +1,34 @@
+"""Where the API is, and which addresses may be trusted with a token."""
+
+from urllib.parse import urlsplit
+
+from storage.errors import InputError
+
+PUBLIC_API = "https://api.github.com"
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+
+
+def check_address(address: str) -> str:
+    """Return the address without a trailing slash. Messages omit it: it may hold a secret."""
+    parts = urlsplit(address.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise InputError("The API's address must be a URL, such as https://HOST/api/v3.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise InputError(
+            "The API's address must hold no credentials or query. Put the token in GITHUB_TOKEN."
+        )
+    return parts.geturl().rstrip("/")
+
+
+def is_private_channel(address: str) -> bool:
+    parts = urlsplit(address)
+    return parts.scheme == "https" or parts.hostname in _LOOPBACK
+
+
+def same_service(one: str, other: str) -> bool:
+    return urlsplit(one).hostname == urlsplit(other).hostname
+
+
+def graphql_address(address: str) -> str:
+    """Enterprise Server has REST at /api/v3 and GraphQL at /api/graphql."""
+    return address.removesuffix("/v3") + "/graphql"

@@ -1,0 +1,116 @@
+"""Steps that read from GitHub. Each finds the token itself, so that it is in no task's inputs."""
+
+import math
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import humanize
+
+from storage.cohort import Cohort
+from storage.errors import InputError
+from storage.github.client import Client
+from storage.github.cohort import what_is_wanted
+from storage.github.estimate import estimate_profile_time
+from storage.github.fetch import Fetched, fetch_cohort
+from storage.github.ledger import choose_address
+from storage.github.users import USERS_A_REQUEST, fetch_profiles, most_active, recently_asked
+from storage.store.store import Store
+from storage.workspace import Workspace
+from tasks.runtime.progress import progress, say
+from tasks.runtime.stage import step
+
+DEFAULT_SECRET = "github-token"
+USERS_A_COMMIT = 250
+
+
+@dataclass
+class ProfileTally:
+    users: int
+    fresh: int
+    stored: int = 0
+    missing: int = 0
+    failed: int = 0
+    reason: str = ""
+
+
+@step(name="fetch history")
+def fetch_history(
+    workspace: Workspace,
+    cohort: Cohort,
+    since: str,
+    search: str | None,
+    save_as: str | None,
+    api_url: str | None,
+    token_secret: str | None,
+) -> Fetched:
+    """One task for the whole cohort, since GitHub asks for requests one at a time."""
+    address = choose_address(Store(workspace), api_url)
+    wanted = what_is_wanted(workspace, cohort, search, save_as, address)
+    with Client(address, _token(token_secret), say) as client:
+        return fetch_cohort(client, workspace, wanted, since, say, progress)
+
+
+@step(name="fetch profiles")
+def fetch_user_profiles(
+    workspace: Workspace,
+    cohort: Cohort,
+    limit: int | None,
+    again: bool,
+    api_url: str | None,
+    token_secret: str | None,
+) -> ProfileTally:
+    store = Store(workspace)
+    token = _token(token_secret)
+    if not token:
+        raise InputError(
+            "Profiles come from GitHub's GraphQL API, which allows no anonymous requests. Put a "
+            "token in GITHUB_TOKEN; it needs no scopes."
+        )
+    # The store's last day is seldom whole, and its users count too.
+    events = store.select(cohort, store.end(cohort) + timedelta(days=1)).events
+    logins = most_active(events)[:limit]
+    fresh = set() if again else recently_asked(store, datetime.now(UTC))
+    due = [login for login in logins if login not in fresh]
+    tally = ProfileTally(users=len(logins), fresh=len(logins) - len(due))
+    if due:
+        requests = math.ceil(len(due) / USERS_A_REQUEST)
+        duration = humanize.naturaldelta(estimate_profile_time(requests))
+        say(f"Fetching {len(due):,} profiles: roughly {requests:,} requests and {duration}.")
+        with Client(choose_address(store, api_url), token, say) as client:
+            _fetch_in_parts(client, store, due, tally)
+        store.compact()
+    return tally
+
+
+def _fetch_in_parts(client: Client, store: Store, logins: list[str], tally: ProfileTally) -> None:
+    with progress("Fetching profiles", len(logins)) as advance:
+        for start in range(0, len(logins), USERS_A_COMMIT):
+            part = logins[start : start + USERS_A_COMMIT]
+            profiles = fetch_profiles(client, store, part)
+            tally.stored += len(profiles.facts)
+            tally.missing += len(profiles.missing)
+            tally.failed += len(profiles.failed)
+            tally.reason = next(iter(profiles.failed.values()), tally.reason)
+            if not profiles.facts and not profiles.missing and len(part) > USERS_A_REQUEST:
+                raise InputError(f"GitHub gave none of {len(part)} profiles. {tally.reason}")
+            advance(len(part))
+
+
+def _token(secret: str | None) -> str | None:
+    if secret is None:
+        for variable in ("GITHUB_TOKEN", "GH_TOKEN"):
+            if token := os.environ.get(variable, "").strip():
+                return token
+
+    from prefect.blocks.system import Secret
+
+    try:
+        return str(Secret.load(secret or DEFAULT_SECRET).get()).strip()  # type: ignore[union-attr]
+    except ValueError:
+        if secret is None:
+            return None
+        raise InputError(
+            f"The Prefect server has no secret named {secret!r}. Add it under Blocks in the UI, or "
+            "put the token in GITHUB_TOKEN."
+        ) from None
