@@ -37,6 +37,8 @@ EVENT_TABLE = Layout(
         "merged": "merged pr_merged payload.pull_request.merged",
         "payload": "payload",
         "file_time": "file_time",
+        "source": "source",
+        "source_kind": "source_kind",
     },
     needs=(("repo",), ("type",), ("created_at",)),
     positions=tuple(_CLICKHOUSE.split()),

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import polars as pl
 
 from storage.errors import InputError
-from storage.schema import COVERAGE, EVENTS, TIME, Batch
+from storage.schema import EVENTS, Batch
 from storage.tables import cells, vocabulary
 from storage.tables.columns import EVENT_TABLE
+from storage.tables.extent import Extent
 from storage.tables.folders import export_label, shard_pattern
 from storage.tables.formats.pieces import explaining, read_pieces
 from storage.tables.layout import Piece
@@ -41,28 +42,24 @@ def has_event_ids(path: Path) -> bool:
 
 
 def _stream(batch: Batch, paths: list[Path], options: TableOptions) -> Iterator[pl.DataFrame]:
-    times = TimeReader(options.date_order)
-    repos = [EVENTS.to_frame().select("repo_id", "repo")]
+    times, extent = TimeReader(options.date_order), Extent()
     for path in paths:
         for piece in read_pieces(path, EVENT_TABLE):
             with explaining(path):
                 events = _usable_events(cells.without_blank_rows(piece), times, batch)
-            if events.is_empty():
-                continue
-            batch.archive_export |= _is_archive_export(piece, events)
-            batch.volume = _add_volume(batch.volume, events)
-            repos.append(events.select("repo_id", "repo").unique())
-            if sum(part.height for part in repos[1:]) > repos[0].height:
-                repos = [pl.concat(repos).unique()]
-            yield events
+            if events.height:
+                batch.archive_export |= _is_archive_export(piece, events)
+                extent.add(events)
+                yield events.drop("part")
     if options.from_archive is not None:
         batch.archive_export = options.from_archive
-    if batch.volume.height:
-        batch.coverage = _coverage(paths[0], pl.concat(repos).unique(), batch.volume, options)
-    elif batch.skipped:
-        raise InputError(f"{paths[0]} has no usable row: {batch.notes['first_skipped']}.")
-    elif not batch.shard_of:  # a large export can end with an empty shard
-        raise InputError(f"{paths[0]} has a header but no rows. Export it again.")
+    if extent.is_empty:
+        if batch.skipped:
+            raise InputError(f"{paths[0]} has no usable row: {batch.notes['first_skipped']}.")
+        if not batch.shard_of:  # a large export can end with an empty shard
+            raise InputError(f"{paths[0]} has a header but no rows. Export it again.")
+        return
+    batch.volume, batch.coverage = extent.volume(), extent.coverage(paths[-1], options)
 
 
 def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFrame:
@@ -80,7 +77,15 @@ def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFram
     typed = skip(events["type"].is_null(), "type", "is not an event type")
     possible = events["created_at"].is_between(GITHUB_FOUNDED, datetime.now(UTC) + timedelta(1))
     dated = skip(typed & ~possible.fill_null(False), "created_at", "is not a time in GitHub's past")
-    return events.filter(typed & dated)
+    return events.with_columns(part=_parts(piece)).filter(typed & dated)
+
+
+def _parts(piece: Piece) -> pl.Series | pl.Expr:
+    """What `export` writes joins sources, each of which had its own repositories and days."""
+    if not piece.has("source_kind"):
+        return pl.lit("")
+    kinds = cells.text(piece, "source_kind")
+    return kinds.zip_with(kinds == "archive", cells.text(piece, "source")).fill_null("")
 
 
 def _join_day_and_clock(piece: Piece) -> Piece:
@@ -150,34 +155,6 @@ def _is_archive_export(piece: Piece, events: pl.DataFrame) -> bool:
         names in (("reponame", "actorlogin"), ("name", "login"))
         or piece.has("payload")
         or piece.has("file_time")
+        or (events["part"] == "archive").all()
         or (piece.key("event_id") == "id" and events["event_id"].count() > 0)
-    )
-
-
-def _add_volume(volume: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
-    counts = events.group_by(pl.col("created_at").dt.truncate("1h").alias("hour"), "type").agg(
-        count=pl.len().cast(pl.Int64)
-    )
-    return pl.concat([volume, counts]).group_by("hour", "type").sum().sort("hour", "type")
-
-
-def _coverage(
-    path: Path, repos: pl.DataFrame, volume: pl.DataFrame, options: TableOptions
-) -> pl.DataFrame:
-    earliest, latest = volume["hour"][0].date(), volume["hour"][-1].date()
-    first, last = options.first_day or earliest, options.last_day or latest
-    if first > latest or last < earliest:
-        raise InputError(
-            f"{path} has events from {earliest} to {latest}, none in the stated period. "
-            "Correct --first-day and --last-day."
-        )
-    return (
-        repos.join(volume.select("type").unique(), how="cross")
-        .with_columns(
-            owner=pl.lit(None, pl.String),
-            start=pl.lit(datetime.combine(first, time(), UTC), TIME),
-            end=pl.lit(datetime.combine(last + timedelta(1), time(), UTC), TIME),
-        )
-        .select(COVERAGE.names())
-        .sort("repo", "repo_id", "type")
     )

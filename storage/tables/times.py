@@ -50,6 +50,7 @@ class TimeReader:
 
     def _read_any(self, piece: Piece, field: str, cells: pl.Series) -> pl.Series:
         cells = cells.str.normalize("NFKC").str.to_lowercase().str.replace(_WEEKDAY, "")
+        cells = cells.set(cells.str.contains("[^ -~]"), None)  # \d matches other scripts' digits
         times = _from_numbers(cells)
         for shape in (_YEAR_FIRST, _YEAR_LAST, _DAY_NAME, _NAME_DAY):
             if not times.has_nulls():

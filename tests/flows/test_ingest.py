@@ -115,7 +115,7 @@ def test_an_export_of_an_archive_hour_does_not_double_it(cli, tmp_path):
     cli("ingest", hour)
     cli("export", "both.parquet")
     table, both = (
-        pl.read_parquet(name).drop("source").sort("event_id")
+        pl.read_parquet(name).drop("source", "source_kind").sort("event_id")
         for name in ("table.parquet", "both.parquet")
     )
     assert both.height == 7427

@@ -1,0 +1,64 @@
+"""What an event table covers: its own repositories and types, from its first day to its last."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from storage.errors import InputError
+from storage.schema import COVERAGE, TIME, VOLUME
+from storage.tables.options import TableOptions
+
+
+class Extent:
+    """Sums up pieces of events. Each value of their `part` column is a table of its own."""
+
+    def __init__(self) -> None:
+        self._repos: list[pl.DataFrame] = []
+        self._hours: list[pl.DataFrame] = []
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._repos
+
+    def add(self, events: pl.DataFrame) -> None:
+        hour = pl.col("created_at").dt.truncate("1h").alias("hour")
+        self._hours.append(events.group_by("part", hour, "type").len("count"))
+        self._repos.append(events.select("part", "repo_id", "repo").unique())
+        # Merging only when the rest outweighs the first keeps both time and memory linear.
+        if _is_due(self._repos):
+            self._repos = [pl.concat(self._repos).unique()]
+        if _is_due(self._hours):
+            self._hours = [pl.concat(self._hours).group_by("part", "hour", "type").sum()]
+
+    def volume(self) -> pl.DataFrame:
+        counts = pl.concat(self._hours).group_by("hour", "type").agg(pl.col("count").sum())
+        return counts.cast(VOLUME).sort("hour", "type")
+
+    def coverage(self, path: Path, options: TableOptions) -> pl.DataFrame:
+        earliest, latest = pl.col("earliest"), pl.col("latest")
+        parts = (
+            pl.concat(self._hours)
+            .group_by("part")
+            .agg(pl.col("type").unique(), earliest=pl.min("hour"), latest=pl.max("hour"))
+        )
+        first = pl.lit(options.first_day) if options.first_day else earliest.dt.date()
+        last = pl.lit(options.last_day) if options.last_day else latest.dt.date()
+        start, end = first.cast(TIME), last.cast(TIME).dt.offset_by("1d")
+        if not options.last_day:
+            # A file written during its last day cannot hold the rest of that day.
+            written = pl.lit(datetime.fromtimestamp(path.stat().st_mtime, UTC), TIME)
+            end = pl.when(written.is_between(latest, end)).then(written).otherwise(end)
+        periods = parts.with_columns(start=start, end=end).filter(start <= latest, end > earliest)
+        if periods.is_empty():
+            days = parts.select(earliest.min().dt.date(), latest.max().dt.date()).row(0)
+            raise InputError(
+                f"{path} has events from {days[0]} to {days[1]}, none in the stated period. "
+                "Correct --first-day and --last-day."
+            )
+        rows = pl.concat(self._repos).unique().join(periods.explode("type"), on="part")
+        return rows.with_columns(owner=pl.lit(None, pl.String)).select(COVERAGE.names())
+
+
+def _is_due(pieces: list[pl.DataFrame]) -> bool:
+    return sum(piece.height for piece in pieces[1:]) > pieces[0].height
