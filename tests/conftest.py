@@ -10,6 +10,7 @@ from flows.cli.main import run as run_command_line
 from flows.server.process import NO_TELEMETRY, server_process
 from storage.workspace import Workspace
 from tasks.runtime.run import recording, running
+from tests.dask_cluster import dask_cluster
 
 # Before any test module imports Prefect: keep it away from the developer's own server and home.
 for variable in [name for name in os.environ if name.startswith(("PREFECT_", "GITEVOLVE_"))]:
@@ -80,3 +81,10 @@ def stages(prefect_server, tmp_path):
     with running(workspace), recording() as ledger:
         ledger.workspace = workspace
         yield ledger
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A scheduler at `dask.address`, with two worker processes."""
+    with dask_cluster(tmp_path_factory.mktemp("dask")) as cluster:
+        yield cluster

@@ -21,6 +21,24 @@ GROUPS = {"profiles": "Facts about users and repositories, from a table or the G
 
 COMMANDS = [
     Command(
+        "demo",
+        "Run everything offline, on synthetic data, in a workspace of its own.",
+        "flows.settings.demo:DemoSettings",
+        "flows.demo:demo",
+    ),
+    Command(
+        "simulate",
+        "Forecast what will happen in some repositories.",
+        "flows.settings.simulate:SimulateSettings",
+        "flows.simulate:simulate",
+    ),
+    Command(
+        "evaluate",
+        "Score past forecasts against what happened, beside simple baselines.",
+        "flows.settings.simulate:EvaluateSettings",
+        "flows.evaluate:evaluate",
+    ),
+    Command(
         "fetch",
         "Get the history of some repositories straight from the GitHub API.",
         "flows.settings.fetch:FetchSettings",

@@ -96,17 +96,17 @@ class Options:
     def __init__(self, settings: type[BaseModel], positional: tuple[str, ...]) -> None:
         self._settings = settings
         options = list(_options(settings, (), None, positional))
-        self._options = sorted(
+        self.options = sorted(
             options, key=lambda o: positional.index(o.key) if o.positional else len(positional)
         )
 
     def signature(self) -> inspect.Signature:
         groups: dict[tuple[int, str], Group] = {}
-        return inspect.Signature([option.parameter(groups) for option in self._options])
+        return inspect.Signature([option.parameter(groups) for option in self.options])
 
     def settings(self, given: dict[str, Any]) -> Any:
         values: dict[str, Any] = {}
-        for option in self._options:
+        for option in self.options:
             if given.get(option.key) is not None:
                 _place(values, self._settings, None, option.path, given[option.key])
         try:
@@ -115,7 +115,7 @@ class Options:
             raise problems(error, self._flag_at) from None
 
     def _flag_at(self, place: tuple[int | str, ...]) -> str:
-        for option in self._options:
+        for option in self.options:
             if place[: len(option.path)] in (option.path, (*option.path[:-1], option.field.alias)):
                 return option.flag
         return ""

@@ -48,11 +48,12 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     annotation: Any = field.rebuild_annotation()
     if default is None:
         annotation = annotation | None
+    described = Field(description=field.description, json_schema_extra=field.json_schema_extra)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,
         default=default,
-        annotation=Annotated[annotation, Field(description=field.description)],
+        annotation=Annotated[annotation, described],
     )
 
 

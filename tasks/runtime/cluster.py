@@ -5,7 +5,7 @@ needs no route to the Prefect server (which listens on loopback), a cached shard
 and a shard that Dask moves off a lost worker is still one task run.
 """
 
-import dataclasses
+import importlib
 import pickle
 import uuid
 from contextlib import ExitStack, suppress
@@ -15,8 +15,7 @@ from typing import Any
 
 from storage.errors import InputError
 from tasks.runtime.code import code_in_use
-from tasks.runtime.job import Job
-from tasks.runtime.pool import Pool, WorkerDied
+from tasks.runtime.pool import Job, Pool, WorkerDied
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 120
@@ -37,6 +36,16 @@ def _run_on_worker(run: str, proof: Path, job: bytes) -> Any:
 
 def _unpack_and_run(job: bytes) -> Any:
     return pickle.loads(job)()
+
+
+def _if_same_code(module: str, code: str, job: Job) -> Any:
+    importlib.import_module(module)
+    if code_in_use(module) != code:
+        raise InputError(
+            "A Dask worker has other code or library versions than this machine, so its results "
+            "could differ. Install the same versions on every machine."
+        )
+    return job()
 
 
 def _stop_on_worker(run: str) -> None:
@@ -74,14 +83,13 @@ class Cluster:
     def threads(self) -> int:
         return sum(self._client.nthreads().values())
 
-    def run(self, job: Job) -> Any:
+    def run(self, job: Job, module: str) -> Any:
         from distributed import KilledWorker
 
-        job = dataclasses.replace(job, expected_code=code_in_use(job.work.fn.__module__))
-        key = f"{job.work.fn.__name__}-{uuid.uuid4().hex}"
-        # As bytes, so that neither Dask nor prefect-dask looks into the arguments.
+        # As bytes, so that Dask does not look into the arguments, nor its worker import the code.
+        checked = pickle.dumps(partial(_if_same_code, module, code_in_use(module), job))
         future = self._client.submit(
-            _run_on_worker, self._id, self._proof, pickle.dumps(job), key=key
+            _run_on_worker, self._id, self._proof, checked, key=f"{module}-{uuid.uuid4().hex}"
         )
         self._futures.add(future)
         try:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from prefect.transactions import get_transaction
 from prefect.utilities.engine import link_state_to_task_run_result
 
 from tasks.runtime.code import code_in_use, code_on_disk
-from tasks.runtime.job import Job
 from tasks.runtime.keys import cache_key
 from tasks.runtime.progress import say
 from tasks.runtime.result import Result
@@ -92,9 +92,9 @@ class Call:
         return value
 
     def _execute(self, out: Path | None) -> Any:
-        job = Job(self.work, self.arguments, out)
+        job = partial(self.work.execute, out, self.arguments)
         if self.submitted and self.work.is_shard:
-            return self.run.run_shard(job)
+            return self.run.run_shard(job, self.work.fn.__module__)
         if self.work.process:
             return self.run.pool.run(job)
         return self.run.run_stage(job) if isinstance(self.work, Stage) else job()

@@ -16,6 +16,9 @@ from typing import Any
 
 from tasks.runtime.progress import Advance, progress, say
 
+# A function with its arguments, which pickle can carry.
+Job = Callable[[], Any]
+
 ONE_THREAD = dict.fromkeys(
     (
         "OMP_NUM_THREADS",
@@ -50,7 +53,7 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: Callable[[], Any]) -> Any:
+    def run(self, job: Job) -> Any:
         self._connection.send(job)
         bars: dict[int, tuple[ExitStack, Advance]] = {}
         with ExitStack() as open_bars:
@@ -94,7 +97,7 @@ class Pool:
         self._all: list[Worker] = []
         self._closed = False
 
-    def run(self, job: Callable[[], Any]) -> Any:
+    def run(self, job: Job) -> Any:
         with self._lock:
             if self._closed:
                 raise CancelledError

@@ -12,8 +12,7 @@ from typing import Any
 from storage.workspace import Workspace
 from tasks.runtime.cache import Cache
 from tasks.runtime.cluster import Cluster
-from tasks.runtime.job import Job
-from tasks.runtime.pool import PATIENT_THREADS, Pool
+from tasks.runtime.pool import PATIENT_THREADS, Job, Pool
 
 # Steps that wait on the network rather than compute.
 WAITING_THREADS = 8
@@ -69,8 +68,9 @@ class Run:
         threads = self._shards if shard else self._waiting
         return threads.submit(contextvars.copy_context().run, call)
 
-    def run_shard(self, job: Job) -> Any:
-        return (self._cluster or self.pool).run(job)
+    def run_shard(self, job: Job, module: str) -> Any:
+        """In a single-threaded process, here or on the cluster. `module` has the job's code."""
+        return self._cluster.run(job, module) if self._cluster else self.pool.run(job)
 
     def run_stage(self, job: Job) -> Any:
         """Stages seed global generators: two in one process would change each other's results."""

@@ -1,0 +1,47 @@
+import importlib
+import sys
+
+import pytest
+
+from tasks.runtime import code
+
+PROJECT = {
+    "shop/__init__.py": "",
+    "shop/task.py": "def run():\n    if True:\n        from shop.model import net\n",
+    "shop/model/__init__.py": "",
+    "shop/model/net.py": "from . import layers\nimport shop.task\n",
+    "shop/model/layers.py": "WIDTH = 1\n",
+    "shop/model/page.html": "<p>",
+    "shop/model/unused.py": "",
+    "shop/unrelated.py": "import shop.task\n",
+}
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    for name, text in PROJECT.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("shop.task")
+    yield tmp_path
+    del sys.modules["shop"], sys.modules["shop.task"]
+
+
+@pytest.mark.parametrize("edited", PROJECT)
+def test_the_hash_follows_exactly_what_the_module_can_import(project, edited):
+    before = code.code_on_disk("shop.task")
+    with (project / edited).open("a") as file:
+        file.write("EDITED = True\n")
+    unrelated = edited in ("shop/unrelated.py", "shop/model/unused.py")
+    assert (code.code_on_disk("shop.task") == before) == unrelated
+
+
+def test_the_hash_covers_library_versions(project, monkeypatch):
+    before = code.code_on_disk("shop.task")
+    newer = project / "torch-99.0.dist-info"
+    newer.mkdir()
+    (newer / "METADATA").write_text("Name: torch\nVersion: 99.0\n")
+    monkeypatch.setattr(code, "_library_versions", code._library_versions.__wrapped__)
+    importlib.invalidate_caches()
+    assert code.code_on_disk("shop.task") != before
