@@ -9,11 +9,10 @@ import polars as pl
 
 from models.errors import NotEnoughData
 from models.history.observed import ANY, Observed
-from models.history.vocabulary import DAY, N_TYPES, TYPES
+from models.history.vocabulary import DAY, MEMORY_DAYS, N_TYPES, TYPES
 
 STALE_DAYS = 14
 MIN_OBSERVED_DAYS = 7
-MEMORY_DAYS = 448
 
 
 def is_bot(actor: pl.Expr) -> pl.Expr:
@@ -70,17 +69,33 @@ class History:
         """[repos]: the time of the first event."""
         return self.time[np.searchsorted(self.repo, np.arange(len(self)))]
 
+    @cached_property
+    def recent_rates(self) -> np.ndarray:
+        """[repos]: events a day over the last 30 days, as a rough measure of work."""
+        recent = self.time >= self.origin - 30 * DAY
+        return np.bincount(self.repo[recent], minlength=len(self)) / 30
+
+    def rows(self, repos: np.ndarray, since: int = 0) -> np.ndarray:
+        """The events of some repositories, which are given in ascending order."""
+        rows = np.arange(*self.repo.searchsorted([repos[0], repos[-1] + 1]))
+        return rows[np.isin(self.repo[rows], repos) & (self.time[rows] >= since)]
+
     def known_types(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
         """[queries, types]: those observed long and lately enough, before `time`, to forecast."""
         seen = self.observed.between(repo, time - MEMORY_DAYS * DAY, time)
         return seen[:, :N_TYPES] >= MIN_OBSERVED_DAYS * DAY
 
     @cached_property
+    def stale(self) -> np.ndarray:
+        """[repos]: whether nothing at all was observed in the last two weeks."""
+        repo, now = np.arange(len(self)), np.full(len(self), self.origin)
+        return self.observed.between(repo, now - STALE_DAYS * DAY, now)[:, ANY] == 0
+
+    @cached_property
     def forecast_types(self) -> np.ndarray:
         """[repos, types]: what can be forecast from the origin. A stale repository has none."""
-        repo, now = np.arange(len(self)), np.full(len(self), self.origin)
-        fresh = self.observed.between(repo, now - STALE_DAYS * DAY, now)[:, ANY] > 0
-        return self.known_types(repo, now) & fresh[:, None]
+        known = self.known_types(np.arange(len(self)), np.full(len(self), self.origin))
+        return known & ~self.stale[:, None]
 
     @cached_property
     def live(self) -> np.ndarray:

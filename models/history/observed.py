@@ -43,7 +43,7 @@ class Observed:
 
     @property
     def end(self) -> np.ndarray:
-        """The end of each segment. A scope's last one, where nothing is seen, is given no length."""
+        """Each segment's end. A scope's last one, where nothing is seen, is given no length."""
         return np.maximum(np.append(self.start[1:], 0), self.start)
 
     def segment(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:

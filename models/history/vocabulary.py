@@ -6,6 +6,7 @@ WEEK = 7 * DAY
 MONTH = 720 * HOUR
 
 MAX_HORIZON_DAYS = 90
+MEMORY_DAYS = 448  # how far back a rate is taken
 
 TYPES = (
     "CommitCommentEvent",

@@ -8,14 +8,12 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from models.categories import commonest, flags
+
 WORD_VECTOR_SIZE = 150
 MAX_WORDS = 20_000
 LANGUAGES = 30
-
-
-def _commonest(values: pl.Series, most: int, at_least: int = 1) -> list[str]:
-    counts = values.drop_nulls().rename("value").value_counts().filter(pl.col("count") >= at_least)
-    return counts.sort("count", "value", descending=[True, False])["value"].head(most).to_list()
+OWNER_TYPES = ["User", "Organization"]
 
 
 def _words(repos: pl.DataFrame) -> pl.DataFrame:
@@ -40,7 +38,7 @@ class ProfileEncoder:
 
     @classmethod
     def fit(cls, repos: pl.DataFrame, seed: int) -> "ProfileEncoder":
-        vocabulary = _commonest(_words(repos)["word"], MAX_WORDS, at_least=2)
+        vocabulary = commonest(_words(repos)["word"], MAX_WORDS, at_least=2)
         vectors = np.zeros((len(vocabulary), WORD_VECTOR_SIZE))
         if vocabulary:
             bags = _bags(repos, vocabulary)
@@ -48,16 +46,9 @@ class ProfileEncoder:
             rank = min(WORD_VECTOR_SIZE, *bags.shape)
             topics = randomized_svd(normalize(bags * rarity), rank, random_state=seed)[2]
             vectors[:, :rank] = topics.T * rarity[:, None]
-        return cls(_commonest(repos["language"], LANGUAGES), vocabulary, vectors)
+        return cls(commonest(repos["language"], LANGUAGES), vocabulary, vectors)
 
     def encode(self, repos: pl.DataFrame) -> np.ndarray:
-        flags = repos.select(
-            *(
-                pl.col("language").eq_missing(language).alias(f"language_{number}")
-                for number, language in enumerate(self.languages)
-            ),
-            user=pl.col("owner_type").eq_missing("User"),
-            organisation=pl.col("owner_type").eq_missing("Organization"),
-        )
+        kinds = repos.select(*flags("language", self.languages), *flags("owner_type", OWNER_TYPES))
         description = normalize(_bags(repos, self.vocabulary) @ self.vectors)
-        return np.column_stack([flags.to_numpy(), description]).astype(np.float32)
+        return np.column_stack([kinds.to_numpy(), description]).astype(np.float32)

@@ -13,7 +13,7 @@ from models.simulator.clock import Clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.network import CountNetwork, Windows
 from models.simulator.counts.sampling import draw_counts
-from models.simulator.events.network import EventNetwork, Steps
+from models.simulator.events.network import EventNetwork
 from models.simulator.events.sampler import Start, sample_events
 from models.simulator.events.sequences import Sequences
 from models.simulator.paths import Paths
@@ -47,25 +47,19 @@ def _runs(load: np.ndarray) -> list[np.ndarray]:
     return np.split(np.arange(len(load)), np.flatnonzero(np.diff(run)) + 1)
 
 
-def expected_events(history: History, days: int) -> np.ndarray:
-    """[repos]: a rough count for one path, from the last 90 days."""
-    recent = history.time >= history.origin - 90 * DAY
-    return np.bincount(history.repo[recent], minlength=len(history)) * days / 90
-
-
 def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -> Iterator[Shard]:
     """Shards depend on the history and the request alone, never on the number of workers.
 
     Busy repositories share shards: their paths take many steps, which they then take together.
     """
-    clock, expected = fit_clock(history), expected_events(history, days)
+    clock, expected = fit_clock(history), history.recent_rates * days
     features = WindowFeatures(history, clock)
     repos = history.live[np.argsort(-expected[history.live], kind="stable")]
     load = paths * (1 / PATHS_A_SHARD + expected / EVENTS_A_SHARD)
 
     def block(repo: np.ndarray) -> Block:
         last = sequences.last[repo]
-        context: Steps = sequences.steps(last, CONTEXT)[0]
+        context = sequences.steps(last, CONTEXT)[0]
         start = Start(
             context, sequences.usual_groups(last), sequences.tokens.time[last], sequences.heat[last]
         )

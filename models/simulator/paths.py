@@ -25,3 +25,9 @@ class Paths(NamedTuple):
 
     def in_order(self) -> "Paths":
         return self.take(np.lexsort((self.time, self.path, self.repo)))
+
+    def repeated(self, distinct: int, wanted: int) -> "Paths":
+        """Cycles through the `distinct` paths until there are `wanted`."""
+        firsts = range(0, wanted, distinct)
+        copies = Paths.joined(self._replace(path=self.path + first) for first in firsts)
+        return copies.take(copies.path < wanted).in_order()

@@ -12,7 +12,7 @@ class TrainingSettings(BaseModel):
     patience: int = Field(
         4, ge=1, description="Stop after this many epochs without a better validation loss."
     )
-    width: int = Field(96, ge=4, le=1024, description="Units in the LSTM and in each hidden layer.")
+    width: int = Field(64, ge=4, le=1024, description="Units in the LSTM and in each hidden layer.")
     device: Literal["auto", "cpu", "cuda"] = Field(
         "auto", description="Where to train; auto takes a CUDA GPU if there is one."
     )

@@ -16,7 +16,7 @@ def validation_start(history: History) -> int:
     if days < MIN_HISTORY_DAYS:
         raise NotEnoughData(
             f"The cohort has {days} days of history before the origin, and training needs "
-            f"{MIN_HISTORY_DAYS}. Choose a later origin, or add earlier data with `gitevolve fetch` "
-            "or `gitevolve backfill`."
+            f"{MIN_HISTORY_DAYS}. Choose a later origin, or add earlier data with "
+            "`gitevolve fetch` or `gitevolve backfill`."
         )
     return (end - min(round(VALIDATION_SHARE * days), MAX_VALIDATION_DAYS)) * DAY

@@ -35,10 +35,10 @@ def _derived_profiles(history: History) -> pl.DataFrame:
     )
 
 
-def user_table(history: History, profiles: pl.DataFrame) -> pl.DataFrame:
-    """One row for each named actor, by name. Known profile facts come before derived ones."""
+def user_table(history: History, profiles: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
+    """A row for each actor of `events`, by name. Known profile facts come before derived ones."""
     behaviour = (
-        history.events.drop_nulls("actor")
+        events.drop_nulls("actor")
         .group_by("actor")
         .agg(
             *((pl.col("type") == kind).sum().alias(name) for kind, name in enumerate(TYPE_COUNTS)),

@@ -8,9 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 from threadpoolctl import threadpool_limits
 
+from models.categories import commonest, flags
 from models.history.history import History, is_bot
 from models.history.vocabulary import BOT_GROUP, RESERVED_GROUPS, UNKNOWN_GROUP
-from models.users.features import PROFILE_COUNTS, TYPE_COUNTS, user_table
+from models.users.features import PROFILE_COUNTS, TYPE_COUNTS, group_activity, user_table
 from models.users.settings import GroupSettings
 
 USERS_A_GROUP = 10
@@ -20,60 +21,53 @@ FIT_SAMPLE = 200_000
 _IS_BOT = is_bot(pl.col("actor")) | pl.col("user_type").eq_missing("Bot")
 
 
-@dataclass(frozen=True)
-class UserGroups:
-    countries: list[str]
-    scale: np.ndarray  # [features]
-    centres: np.ndarray  # [groups, features]
-    members: pl.DataFrame  # actor, group
-
-    def __len__(self) -> int:
-        return RESERVED_GROUPS + len(self.centres)
-
-    def of_events(self, history: History, profiles: pl.DataFrame) -> np.ndarray:
-        """Each event's group. Users keep the group they were fitted with; others get the nearest."""
-        known = history.events.select("actor").join(
-            self.members, on="actor", how="left", maintain_order="left"
-        )
-        if known["group"].null_count() > known["actor"].null_count():
-            later = user_table(history, profiles).join(self.members, on="actor", how="anti")
-            known = known.update(
-                _assign(later, self.countries, self.scale, self.centres), on="actor"
-            )
-        return known["group"].fill_null(UNKNOWN_GROUP).to_numpy()
-
-
 def _features(users: pl.DataFrame, countries: list[str]) -> np.ndarray:
     return (
         users.select(
             pl.col(*PROFILE_COUNTS, "events", "touched", "days", "span").clip(0).log1p(),
             (pl.col(TYPE_COUNTS) / pl.col("events")).sqrt(),
-            pl.col("user_type").eq_missing("Organization"),
-            *(
-                pl.col("country").eq_missing(country).alias(f"country_{number}")
-                for number, country in enumerate(countries)
-            ),
+            *flags("user_type", ["Organization"]),
+            *flags("country", countries),
         )
         .cast(pl.Float64)
         .to_numpy()
     )
 
 
-def _assign(
-    users: pl.DataFrame, countries: list[str], scale: np.ndarray, centres: np.ndarray
-) -> pl.DataFrame:
-    nearest = pairwise_distances_argmin(_features(users, countries) / scale, centres)
-    group = pl.when(_IS_BOT).then(BOT_GROUP).otherwise(pl.Series(nearest + RESERVED_GROUPS))
-    return users.select("actor", group=group.cast(pl.Int16))
+@dataclass(frozen=True)
+class Centres:
+    countries: list[str]
+    scale: np.ndarray  # [features]
+    points: np.ndarray  # [groups, features]
+
+    def assign(self, users: pl.DataFrame) -> pl.DataFrame:
+        features = _features(users, self.countries) / self.scale
+        nearest = pairwise_distances_argmin(features, self.points) if users.height else np.zeros(0)
+        group = pl.when(_IS_BOT).then(BOT_GROUP).otherwise(pl.Series(nearest + RESERVED_GROUPS))
+        return users.select("actor", group=group.cast(pl.Int16))
 
 
-def fit_groups(
-    history: History, profiles: pl.DataFrame, settings: GroupSettings, seed: int
-) -> UserGroups:
-    users = user_table(history, profiles)
-    people = users.filter(~_IS_BOT)
-    common = people["country"].drop_nulls().value_counts().sort("count", "country", descending=True)
-    countries = common["country"].head(COUNTRIES).to_list()
+def _of_events(history: History, members: pl.DataFrame) -> np.ndarray:
+    actors = history.events.select("actor")
+    groups = actors.join(members, on="actor", how="left", maintain_order="left")["group"]
+    return groups.fill_null(UNKNOWN_GROUP).to_numpy()
+
+
+@dataclass(frozen=True)
+class UserGroups:
+    centres: Centres
+    members: pl.DataFrame  # actor, group
+    activity: np.ndarray  # [groups, features], the reserved groups included
+
+    def of_events(self, history: History, profiles: pl.DataFrame) -> np.ndarray:
+        """Each event's group. Users keep the one they were fitted with; others get the nearest."""
+        later = history.events.join(self.members, on="actor", how="anti")
+        users = user_table(history, profiles, later)
+        return _of_events(history, pl.concat([self.members, self.centres.assign(users)]))
+
+
+def _fit_centres(people: pl.DataFrame, most: int, seed: int) -> Centres:
+    countries = commonest(people["country"], COUNTRIES)
     features = _features(people.sample(min(FIT_SAMPLE, people.height), seed=seed), countries)
     if people.is_empty():
         features = np.zeros((1, features.shape[1]))
@@ -81,14 +75,17 @@ def fit_groups(
     scale = features.std(axis=0).clip(0.5)
     # Most users act once, in one of a few ways, so distinct rows are far fewer than users.
     distinct, weight = np.unique((features / scale).round(2), axis=0, return_counts=True)
-    count = max(1, min(settings.count, len(distinct), people.height // USERS_A_GROUP))
+    count = max(1, min(most, len(distinct), people.height // USERS_A_GROUP))
     with threadpool_limits(1):
-        centres = (
-            KMeans(count, random_state=seed).fit(distinct, sample_weight=weight).cluster_centers_
-        )
-    members = (
-        _assign(users, countries, scale, centres)
-        if users.height
-        else pl.DataFrame(schema={"actor": pl.String, "group": pl.Int16})
-    )
-    return UserGroups(countries, scale, centres, members)
+        means = KMeans(count, random_state=seed).fit(distinct, sample_weight=weight)
+    return Centres(countries, scale, means.cluster_centers_)
+
+
+def fit_groups(
+    history: History, profiles: pl.DataFrame, settings: GroupSettings, seed: int
+) -> UserGroups:
+    users = user_table(history, profiles, history.events)
+    centres = _fit_centres(users.filter(~_IS_BOT), settings.count, seed)
+    members, count = centres.assign(users), RESERVED_GROUPS + len(centres.points)
+    activity = group_activity(history, _of_events(history, members), count)
+    return UserGroups(centres, members.rechunk(), activity)

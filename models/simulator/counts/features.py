@@ -1,16 +1,15 @@
-"""What the count head sees of a repository at an origin: rates over nested stretches of its past."""
+"""What the count head sees of a repository at an origin: rates over nested spans of its past."""
 
 import numpy as np
 import torch
 
-from models.history.history import MEMORY_DAYS, History
+from models.history.history import History
 from models.history.observed import ANY
 from models.history.vocabulary import DAY, N_TYPES
 from models.simulator.clock import Clock
 from models.simulator.counts.ledger import N_SIGNALS, Ledger
 from models.simulator.counts.network import LAGS, Windows
 
-assert LAGS[-1] == MEMORY_DAYS
 _COLUMNS = [*range(N_TYPES), *[ANY] * N_SIGNALS]
 _TYPE_LAGS = [LAGS.index(days) for days in (14, 56, 448)]
 _SIGNAL_LAGS = [LAGS.index(days) for days in (3, 14, 56, 224)]

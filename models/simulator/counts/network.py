@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.distributions import NegativeBinomial
 
-from models.history.vocabulary import N_TYPES
+from models.history.vocabulary import MEMORY_DAYS, N_TYPES
 
-LAGS = (1, 3, 7, 14, 28, 56, 112, 224, 448)
+LAGS = (1, 3, 7, 14, 28, 56, 112, 224, MEMORY_DAYS)
 MEMBERS = 5
 TINY = 1e-8
 

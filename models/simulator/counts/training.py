@@ -22,7 +22,7 @@ SPLIT_WEIGHT = 0.3
 POWER = 0.5
 LR = 2e-3
 WD = 0.1
-STEPS = 200
+STEPS = 80
 
 Batch = tuple[Windows, torch.Tensor]
 
@@ -67,7 +67,7 @@ def _draw_windows(
     return features.with_outcomes(repo[rows], start[rows], days[rows])
 
 
-def train_counts(
+def fit_counts(
     history: History, settings: TrainingSettings, seed: int, supervision: Supervision | None = None
 ) -> tuple[CountNetwork, FitReport]:
     split, rng = validation_start(history), np.random.default_rng(seed)

@@ -1,4 +1,4 @@
-"""GitEvolve's multi-task LSTM, with heads that give distributions and see the window's remainder."""
+"""GitEvolve's multi-task LSTM, whose heads give distributions and see the window's remainder."""
 
 from typing import NamedTuple
 
@@ -77,7 +77,7 @@ class EventNetwork(nn.Module):
         return self.type_head(timed) + left.log().clamp(NEVER)
 
     def group_logits(self, timed: Tensor, kind: Tensor, usual: Tensor, last: Tensor) -> Tensor:
-        """`usual` [n, groups] is the repository's past mix for the type; `last` the latest group."""
+        """`usual` [n, groups] is the repository's past mix for the type; `last` who acted last."""
         outputs = self.group_head(nn.functional.silu(timed + self.given_type(kind)))
         own, trust, repeat = outputs[:, :-2], outputs[:, -2:-1], outputs[:, -1:]
         logits = own + (1 + trust) * usual.clamp(1e-12).log()

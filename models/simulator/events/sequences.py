@@ -18,10 +18,11 @@ MIX_PRIOR = 4.0
 
 class Sequences:
     def __init__(
-        self, history: History, groups: np.ndarray, n_groups: int, embeddings: np.ndarray
+        self, history: History, groups: np.ndarray, activity: np.ndarray, embeddings: np.ndarray
     ) -> None:
         self.tokens = tokens = tokenize(history, groups)
-        self.n_groups, self.embeddings = n_groups, torch.tensor(embeddings)
+        self.activity, self.n_groups = activity, len(activity)
+        self.embeddings = torch.tensor(embeddings)
         self.heat = running_heat(tokens.repo, tokens.time)
         self.first = np.flatnonzero(tokens.type == START)
         self.last = np.append(self.first[1:], len(tokens)) - 1

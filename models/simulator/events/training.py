@@ -123,10 +123,9 @@ class Examples:
         )
 
 
-def train_events(
+def fit_events(
     history: History,
     sequences: Sequences,
-    activity: np.ndarray,
     settings: TrainingSettings,
     seed: int,
     supervision: Supervision | None = None,
@@ -134,7 +133,7 @@ def train_events(
     split, rng = validation_start(history), np.random.default_rng(seed)
     with seeded(seed):
         network = EventNetwork(
-            torch.tensor(activity), sequences.embeddings.shape[1], settings.width
+            torch.tensor(sequences.activity), sequences.embeddings.shape[1], settings.width
         )
     examples = Examples(history, sequences)
     early, late = examples.weights(0, split), examples.weights(split, history.origin)

@@ -1,0 +1,77 @@
+"""`simulate`: sampled futures of a cohort, and what to expect of each repository."""
+
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+
+from flows.pipeline import deliver, forecast, midnight
+from flows.runtime.flow import command_flow
+from flows.runtime.output import output_folder
+from flows.settings.simulate import SimulateSettings
+from models.simulator.outlook import TOTAL
+from storage.errors import InputError
+from storage.store.store import Store
+from tasks.history import select_history
+from tasks.runtime.outcome import Outcome, Table
+from tasks.runtime.stage import gather
+from tasks.simulation.results import collect_paths, summarise
+from tasks.simulation.survey import survey, survey_notes
+
+REPOS_SHOWN = 15
+
+
+@command_flow
+def simulate(settings: SimulateSettings) -> Outcome:
+    store, cohort, seed = Store(settings.space), settings.cohort, settings.seed
+    origin, cut = _origins(settings, store.end(cohort, seed))
+    past, selected = (select_history(settings.space, cohort, at, cut, seed) for at in (cut, origin))
+    notes = survey_notes(survey(selected, origin, settings.days, settings.paths))
+    [sampled] = forecast(settings, settings.model, (past, cut), {origin: selected})
+    summary, paths = gather(
+        [summarise.submit(sampled, settings.days, settings.paths), collect_paths.submit([sampled])]
+    )
+    files = [summary / "forecast.parquet", paths / "paths.parquet"]
+    return Outcome(
+        [_period(origin, settings.days), *store.missing(cohort), *notes],
+        [_busiest(pl.read_parquet(files[0], glob=False))],
+        deliver(files, output_folder(settings, "simulate")),
+    )
+
+
+def _origins(settings: SimulateSettings, end: datetime) -> tuple[datetime, datetime]:
+    """Where the forecast starts, and where the training data ends."""
+    origin = midnight(settings.origin) if settings.origin else end
+    if origin > end:
+        raise InputError(
+            f"The origin {origin:%Y-%m-%d} is past the data, which ends on "
+            f"{end - timedelta(1):%Y-%m-%d}. Give --origin {end:%Y-%m-%d} or earlier, or add data."
+        )
+    cut = midnight(settings.trained_before) if settings.trained_before else origin
+    if cut > origin:
+        raise InputError(
+            f"--trained-before {cut:%Y-%m-%d} is after the origin, {origin:%Y-%m-%d}, so the model "
+            "would have seen what it forecasts. Give an earlier date."
+        )
+    return origin, cut
+
+
+def _period(origin: datetime, days: int) -> str:
+    age = (datetime.now(UTC) - origin).days
+    when = "today" if age <= 0 else f"{age:,} day{'s' * (age > 1)} ago"
+    last = origin + timedelta(days - 1)
+    return f"Forecast for {origin:%Y-%m-%d} to {last:%Y-%m-%d}. The origin is {when}."
+
+
+def _busiest(forecasts: pl.DataFrame) -> Table:
+    totals = forecasts.filter(type=TOTAL, status="forecast")
+    rows = totals.sort("mean", "repo", descending=[True, False]).head(REPOS_SHOWN)
+    shown = rows.select(
+        pl.col("repo").alias("repository"),
+        pl.col("q50").alias("median"),
+        pl.format("{} to {}", "q10", "q90").alias("80% interval"),
+        pl.col("mean").round(1).cast(pl.String),
+        pl.col("baseline").round(1).cast(pl.String).alias("at own rate"),
+        pl.format("{}%", (100 * pl.col("p_quiet")).round().cast(pl.Int64)).alias("chance of none"),
+    )
+    part = f", the busiest {rows.height} of {totals.height:,}" * (totals.height > rows.height)
+    return Table(f"Events to expect{part}", shown.to_dicts())
