@@ -46,10 +46,14 @@ def save_cohort(workspace: Workspace, name: str, repos: Iterable[str]) -> Path:
     return path
 
 
+def saved_cohorts(workspace: Workspace) -> list[str]:
+    return sorted(file.stem for file in workspace.cohorts.glob("[!.]*.txt"))
+
+
 def load_cohort(workspace: Workspace, name: str) -> list[str]:
     path = cohort_path(workspace, name)
     if not path.exists():
-        known = ", ".join(sorted(file.stem for file in workspace.cohorts.glob("[!.]*.txt")))
+        known = ", ".join(saved_cohorts(workspace))
         raise InputError(
             f"No cohort is saved as {name!r} (saved: {known or 'none'}). "
             "`gitevolve fetch` saves one."

@@ -180,7 +180,9 @@ class _Draft:
             coverage.with_columns(name=NAME)
             .join(firsts.group_by("repo_id").agg(by_id=since), on="repo_id", how="left")
             .join(firsts.group_by("name").agg(by_name=since), on="name", how="left")
-            .with_columns(since=pl.coalesce("by_id", "by_name"))
+            .with_columns(
+                since=pl.when(pl.col("repo_id").is_null()).then("by_name").otherwise("by_id")
+            )
         )
 
 

@@ -11,7 +11,7 @@ from storage.names import parse_repo
 from storage.store.duplicates import distinct
 from storage.store.identity import NAME, Directory, Wanted, find, owner_of
 from storage.store.intervals import LATEST, moment
-from storage.store.snapshot import Snapshot, empty_store
+from storage.store.snapshot import Snapshot, when_empty
 from storage.tables.repos import read_repo_list
 from storage.workspace import Workspace
 
@@ -33,10 +33,18 @@ class Chooser:
     snapshot: Snapshot
     cohort: Cohort
 
+    def __post_init__(self) -> None:
+        if not any(part.table in ("events", "daily") for part in self.snapshot.parts):
+            raise InputError(when_empty(self.snapshot.root))
+
+    def missing(self) -> list[str]:
+        """Listed names that the store has never seen. Unlike those of --repo, they are no error."""
+        listed = frozenset(name.lower() for name in listed_repos(self.workspace, self.cohort))
+        wanted = Wanted(names=listed)
+        return sorted(_unseen(wanted, find(self.snapshot, wanted, LATEST)).names)
+
     def directory(self, before: int, chosen_before: int, seed: int) -> Directory:
         """The cohort as it was known at `before`, narrowed on data from before `chosen_before`."""
-        if not any(part.table in ("events", "daily") for part in self.snapshot.parts):
-            raise empty_store(self.snapshot.root)
         cohort = self.cohort
         if cohort.description is None and not cohort.top and not cohort.sample:
             directory = self._asked(before)

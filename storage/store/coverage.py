@@ -14,7 +14,11 @@ from storage.store.sources import unpack
 
 # The API lists a repository's whole history, the archive misses some of it, and a table's
 # completeness is unknown.
-PRECEDENCE = ("api", "archive", "table")
+_PRECEDENCE = ("api", "archive", "table")
+# A repository that the archive never shows may be in it under a name that nothing links to its own.
+_PRECEDENCE_IF_UNSEEN = ("api", "table", "archive")
+
+_IN_ARCHIVE = (pl.col("kind") == "archive") & (pl.col("seen_in") == "events")
 
 _READS = {
     "plan": pl.Int64,
@@ -84,31 +88,36 @@ def cover(snapshot: Snapshot, directory: Directory, before: int) -> Coverage:
         members.unique()
         .group_by("key")
         .agg(text=pl.format("{} {} {}", "layer", "start", "end").sort().str.join(","))
-        .join(directory.sightings.select("key").unique(), on="key", how="right")
+        .join(
+            directory.sightings.group_by("key").agg(seen=_IN_ARCHIVE.any()), on="key", how="right"
+        )
         .with_columns(pl.col("text").fill_null(""))
     )
-    plans = signatures.select("text").unique().with_columns(plan=pl.int_range(pl.len()))
+    plans = signatures.select("text", "seen").unique().with_columns(plan=pl.int_range(pl.len()))
     reads = [
         (plan, *read)
-        for text, plan in plans.iter_rows()
+        for text, seen, plan in plans.iter_rows()
         for read in _reads(
             [
                 (every[int(layer)], int(start), int(end))
                 for layer, start, end in (item.split() for item in text.split(",") if item)
-            ]
+            ],
+            _PRECEDENCE if seen else _PRECEDENCE_IF_UNSEEN,
         )
     ]
     return Coverage(
-        signatures.join(plans, on="text").select("key", "plan"),
+        signatures.join(plans, on=["text", "seen"]).select("key", "plan"),
         pl.DataFrame(reads, _READS, orient="row").sort("start"),
     )
 
 
-def _reads(covering: list[tuple[Layer, int, int]]) -> Iterator[tuple[str, int, int, str, bool]]:
+def _reads(
+    covering: list[tuple[Layer, int, int]], kinds: tuple[str, ...]
+) -> Iterator[tuple[str, int, int, str, bool]]:
     for name in {name for layer, _, _ in covering for name in layer.declared}:
         taken: Intervals = []
         for healthy in (True, False):
-            for kind in PRECEDENCE:
+            for kind in kinds:
                 offered = union(
                     pair
                     for layer, start, end in covering
@@ -161,13 +170,12 @@ def _members(
 
 def _tenures(directory: Directory) -> pl.DataFrame:
     """key, name, owner, start, end: when the archive shows a repository under each name."""
-    in_archive = (pl.col("kind") == "archive") & (pl.col("seen_in") == "events")
     first, last = pl.col("first"), pl.col("last")
     return (
         directory.sightings.group_by("key", "name")
         .agg(
-            first.filter(in_archive).min().to_physical(),
-            last.filter(in_archive).max().to_physical(),
+            first.filter(_IN_ARCHIVE).min().to_physical(),
+            last.filter(_IN_ARCHIVE).max().to_physical(),
         )
         .sort("first", "name", nulls_last=True)
         .select(

@@ -31,6 +31,7 @@ class Claim:
 
     name: str
     kind: Kind
+    entries: list[Entry]
     spans: list[Span]
     types: set[str]
     gaps: list[Gap]
@@ -58,7 +59,7 @@ def claims(snapshot: Snapshot, before: int) -> Iterator[Claim]:
             counted = [e for e in entries if e.number in snapshot.counted or e.first is None]
             judged = extent(_spans(snapshot, counted, before))
             gaps = archive_gaps(snapshot.archive_volume, judged, extent(spans))
-        yield Claim(kind, kind, spans, types, gaps)
+        yield Claim(kind, kind, entries, spans, types, gaps)
 
 
 def _spans(snapshot: Snapshot, entries: list[Entry], before: int) -> list[Span]:
@@ -77,7 +78,7 @@ def _table(snapshot: Snapshot, shards: list[Entry], spans: list[Span], types: se
     if shards[0].shard_of:
         sets = {span.subjects for span in spans}
         spans = [Span(subjects, None, *pair) for subjects in sets for pair in covered]
-    return Claim(shards[0].shard_of or shards[0].source, "table", spans, types, gaps)
+    return Claim(shards[0].shard_of or shards[0].source, "table", shards, spans, types, gaps)
 
 
 def extent(spans: list[Span]) -> Intervals:

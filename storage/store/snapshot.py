@@ -67,13 +67,13 @@ class Snapshot:
 @contextmanager
 def opened(root: Path) -> Iterator[Snapshot]:
     if not (root / catalog.FILE).exists():
-        raise empty_store(root)
+        raise InputError(when_empty(root))
     with keeping_files(root):
         yield _read(root)
 
 
-def empty_store(root: Path) -> InputError:
-    return InputError(
+def when_empty(root: Path) -> str:
+    return (
         f"The store in {root} holds no events. "
         "Add some with `gitevolve ingest`, `gitevolve fetch` or `gitevolve backfill`."
     )

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 
 import polars as pl
 
 from storage.cohort import Cohort
+from storage.errors import InputError
 from storage.schema import Batch, Selection
-from storage.store import adding, catalog, compaction, daily, selection
+from storage.store import adding, catalog, compaction, daily, export, selection
 from storage.store.adding import Tally
 from storage.store.cohorts import Chooser
 from storage.store.identity import Directory
 from storage.store.intervals import LATEST, micros, moment
-from storage.store.snapshot import Snapshot, opened
+from storage.store.snapshot import Snapshot, opened, when_empty
 from storage.store.sources import Source, read_sources
+from storage.store.summary import Summary, summarise
 from storage.workspace import Workspace
 
 
@@ -22,6 +25,13 @@ class Store:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.root = workspace.store
+
+    def exists(self) -> bool:
+        return (self.root / catalog.FILE).exists()
+
+    @property
+    def when_empty(self) -> str:
+        return when_empty(self.root)
 
     def add(self, batch: Batch, replace: bool = False) -> Tally:
         """Store a batch whole or not at all, adding to its source or else replacing it.
@@ -74,6 +84,34 @@ class Store:
         limit = micros(before) if before else LATEST
         with self._chosen(cohort, limit, limit, seed) as found:
             return daily.daily_counts(*found, limit)
+
+    def missing(self, cohort: Cohort) -> list[str]:
+        """A note for the user, if the cohort's file or saved list names unknown repositories."""
+        if not (cohort.repos_file or cohort.saved):
+            return []
+        with opened(self.root) as snapshot:
+            names = Chooser(self.workspace, snapshot, cohort).missing()
+        shown = ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")
+        return [f"Listed but not in the store, and so left out: {shown}."] if names else []
+
+    def summary(self) -> Summary:
+        with opened(self.root) as snapshot:
+            return summarise(snapshot)
+
+    def export(self, cohort: Cohort, path: Path, seed: int = 0) -> int:
+        """Write the cohort's events, or with no choice made all events. Returns their number."""
+        target = path.resolve()
+        if target.is_relative_to(self.root.resolve()):
+            raise InputError(f"{path} is inside the store. Export to another folder.")
+        if target.exists() and str(target) in self.sources(str(target)):
+            raise InputError(f"{path} was ingested, and would be overwritten. Choose another name.")
+        with opened(self.root) as snapshot:
+            chooser = Chooser(self.workspace, snapshot, cohort)
+            if cohort == Cohort():
+                return export.export(snapshot, None, path)
+            directory = chooser.directory(LATEST, LATEST, seed)
+            selection.known_repos(directory, LATEST, "events")
+            return export.export(snapshot, directory, path)
 
     @contextmanager
     def _chosen(

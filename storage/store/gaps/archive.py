@@ -12,7 +12,7 @@ from storage.store.intervals import DAY, HOUR, LATEST, Intervals, subtract, unio
 _THIN = 1 / 16  # of the median hour, which is well under the quietest hour of a weekend night
 _THIN_LOSS = 200  # events that a run of thin hours must lack
 _NEARBY_HOURS = 29 * 24
-_LEAST_STARS = 0.01  # for each push; healthy years have 0.06 or more
+_LEAST_STARS = 0.02  # for each push; samples from healthy years have several times that
 _FULL_STARS = 5_000  # an hour: a source with these does not share the archive's lasting collapse
 
 
@@ -65,18 +65,20 @@ class _Hours:
     def declined(self, counts: np.ndarray, name: str | None) -> list[Gap]:
         days, own = self._daily(counts)
         if name is None:
-            return self._day_gaps(days, declines(own, np.ones(len(own)), 3), "thin", None)
+            return self._day_gaps(days, declines(own, np.ones(len(own)), 4), "thin", None)
         others = self._daily(self.total - counts)[1]
         return self._day_gaps(days, declines(own, others, 2), "collapsed", name)
 
     def starless(self) -> list[Gap]:
         """Stars that are too few for the pushes need no healthy past to show it."""
         (days, stars), (_, pushes) = (self._daily(self._of(t)) for t in ("WatchEvent", "PushEvent"))
-        due = _LEAST_STARS * pushes
+        # Capped, since a flood of pushes does not make a healthy number of stars too few.
+        due = np.minimum(_LEAST_STARS * pushes, 24 * _FULL_STARS / 4)
+        short = pl.Series(due - stars).rolling_median(29, min_samples=1, center=True).to_numpy()
         lacking = [
             (start, end)
-            for start, end in runs(stars < due)
-            if (due - stars)[start:end].sum() > 4 * np.sqrt(due[start:end].sum())
+            for start, end in runs(short > 0)
+            if (due - stars)[start:end].sum() > 3 * np.sqrt(due[start:end].sum())
         ]
         return self._day_gaps(days, lacking, "collapsed", "WatchEvent")
 

@@ -10,8 +10,9 @@ from storage.store.intervals import Intervals
 _HISTORY_DAYS = 364
 _LEAST_DAYS = 14
 _SIGMAS = 4
-_DECLINING = 0.9  # a collapse is followed back while counts are under this part of the usual,
-_RECOVERED = 0.6  # and forward until they are over this
+_RECOVERED = 0.6  # a collapse lasts while counts are under this part of the usual,
+_DECLINING = 0.9  # and a gradual one is followed back while they are under this
+_SUDDEN = 3  # the fall from one week to the next that is not gradual
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,7 @@ def declines(counts: np.ndarray, others: np.ndarray, factor: float) -> Intervals
         if fall is None:
             continue
         last = int(recent[fall]) + 1
-        start = last - _reach((_DECLINING * expected - counts)[:last][::-1], usual.count)
-        end = last + _reach((_RECOVERED * expected - counts)[last:], usual.count)
-        start = min(start, last - 1)
+        start, end = _edges(counts, expected, last, usual.count)
         healthy[start:end] = False
         found.append((start, end))
         day = end
@@ -91,6 +90,18 @@ def _first_fall(
         deep = np.log((due + 1) / (seen + 1)) > max(math.log(least), _SIGMAS * noise)
         fell |= deep & (due - seen > 6 * np.sqrt(due))
     return int(ends[fell.argmax()]) - 1 if fell.any() else None
+
+
+def _edges(counts: np.ndarray, expected: np.ndarray, last: int, usual: float) -> tuple[int, int]:
+    """The whole of the collapse that the day before position `last` is part of."""
+    # One repository's burst is no sign that collection was healthy.
+    capped = np.minimum(counts, 1.25 * expected + np.sqrt(expected))
+    deep = _RECOVERED * expected - capped
+    start, end = last - max(1, _reach(deep[:last][::-1], usual)), last + _reach(deep[last:], usual)
+    before, after = capped[max(start - 7, 0) : start], capped[start : min(start + 7, end)]
+    if start and _SUDDEN * after.mean() > before.mean():
+        start -= _reach((_DECLINING * expected - capped)[:start][::-1], usual)
+    return start, end
 
 
 def _reach(shortfalls: np.ndarray, usual: float) -> int:

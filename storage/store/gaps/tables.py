@@ -6,7 +6,8 @@ from storage.store.gaps.gap import Gap
 from storage.store.intervals import DAY, Intervals, whole
 
 _USUAL_DAYS = 56
-_LEAST_DAYS = 7
+_LEAST_DAYS = 7  # on a side that is to count, and twice that in all
+_LEAST_USUAL = 3  # events a day; thinner activity does stop for weeks
 _SHAPE = 4  # of the negative binomial taken for a day's count: real days vary far more than Poisson
 _SURPRISE = 15  # a chance of e^-15, or 3 in 10 million
 
@@ -22,9 +23,10 @@ def table_gaps(volume: dict[int, int], covered: Intervals) -> list[Gap]:
         later = np.arange(end, min(end + _USUAL_DAYS, len(days)))
         # A repository that falls dormant, or wakes, is quiet on one side. A gap is busy on both.
         sides = [side for side in (earlier, later) if len(side) >= _LEAST_DAYS]
-        if not sides or min(counts[side].mean() for side in sides) * (end - start) < _SURPRISE:
+        if sum(map(len, sides)) < 2 * _LEAST_DAYS or not all(counts[side].any() for side in sides):
             continue
         usual = np.min([_by_weekday(days[side], counts[side]) for side in sides], axis=0)
+        usual[usual < _LEAST_USUAL] = 0
         if (_SHAPE * np.log1p(usual[days[start:end] % 7] / _SHAPE)).sum() > _SURPRISE:
             trusted[start:end] = False
             gaps.append(Gap(int(days[start]) * DAY, int(days[end - 1] + 1) * DAY, "empty days"))

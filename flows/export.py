@@ -1,0 +1,12 @@
+"""Writes the stored events to a file."""
+
+from flows.settings.export import ExportSettings
+from storage.store.store import Store
+from tasks.runtime.outcome import Outcome
+
+
+def export(settings: ExportSettings) -> Outcome:
+    store, path = Store(settings.space), settings.space.resolve(settings.file)
+    events = store.export(settings.cohort, path, settings.seed)
+    notes = [f"Exported {events:,} events.", *store.missing(settings.cohort)]
+    return Outcome(notes, files=[path])

@@ -1,0 +1,86 @@
+"""Every stored event once, as Parquet or CSV."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from storage.atomic import replacing
+from storage.schema import EVENTS
+from storage.spreadsheet import guard
+from storage.store.coverage import cover
+from storage.store.duplicates import distinct
+from storage.store.faults import writing_to
+from storage.store.identity import NAME, Directory, Wanted, find
+from storage.store.intervals import LATEST
+from storage.store.snapshot import Snapshot
+
+_FIRST = ["repo", "type", "action", "actor", "created_at"]
+EXPORT = pl.Schema(
+    {name: EVENTS[name] for name in (*_FIRST, *EVENTS)}
+    | {"source": pl.String, "source_kind": pl.String}
+)
+
+
+def every_event(snapshot: Snapshot, cohort: Directory | None) -> Iterator[pl.DataFrame]:
+    """In slices of time. Events in a gap are real, so they are here although models skip them."""
+    directory = cohort or _beyond_archive(snapshot)
+    coverage = cover(snapshot, directory, LATEST)
+    is_mixed = len({entry.kind for entry in snapshot.entries if entry.events}) > 1
+    time = pl.col("created_at")
+    for rows in snapshot.event_slices(LATEST):
+        keyed = cohort.rows_of(rows, time) if cohort else directory.with_keys(rows.collect(), time)
+        yield distinct(coverage.unshadowed(keyed) if is_mixed else keyed)
+
+
+def _beyond_archive(snapshot: Snapshot) -> Directory:
+    """Only these repositories can be in two kinds of source, and the rest may be millions."""
+    rows = snapshot.events(LATEST).filter(pl.col("kind") != "archive")
+    name = pl.when(pl.col("repo_id").is_null()).then(NAME)
+    found = rows.select("repo_id", name=name).unique().collect()
+    ids, names = (frozenset(column.drop_nulls()) for column in found)
+    return find(snapshot, Wanted(ids, names), LATEST)
+
+
+def export(snapshot: Snapshot, cohort: Directory | None, path: Path) -> int:
+    # A table's source is its whole path, which is nothing to pass on with the data.
+    sources = {
+        entry.id: PurePath(entry.source).name if entry.kind == "table" else entry.source
+        for entry in snapshot.entries
+    }
+    source = pl.col("batch").replace_strict(sources, return_dtype=pl.String)
+    pieces = (
+        events.with_columns(source=source, source_kind="kind")
+        .select(EXPORT.names())
+        .sort("created_at", *(name for name in EXPORT if name != "created_at"))
+        for events in every_event(snapshot, cohort)
+    )
+    write = _write_csv if path.suffix.lower() == ".csv" else _write_parquet
+    with writing_to(path), replacing(path) as draft:
+        return write(pieces, draft)
+
+
+def _write_parquet(pieces: Iterable[pl.DataFrame], path: Path) -> int:
+    rows = 0
+    with pq.ParquetWriter(path, EXPORT.to_frame().to_arrow().schema, compression="zstd") as file:
+        for piece in pieces:
+            file.write_table(piece.to_arrow())
+            rows += piece.height
+    return rows
+
+
+def _write_csv(pieces: Iterable[pl.DataFrame], path: Path) -> int:
+    rows = 0
+    with path.open("wb") as file:
+        EXPORT.to_frame().write_csv(file)
+        for piece in pieces:
+            # Quoted, so that a spreadsheet that splits on semicolons finds no cell inside a value.
+            piece.with_columns(guard(pl.col(pl.String))).write_csv(
+                file,
+                include_header=False,
+                quote_style="non_numeric",
+                datetime_format="%Y-%m-%dT%H:%M:%S%.fZ",
+            )
+            rows += piece.height
+    return rows
