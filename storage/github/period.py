@@ -16,7 +16,7 @@ def start_of(since: str, now: datetime) -> datetime:
     text = since.strip().lower()
     if span := re.fullmatch(r"(\d{1,4}) ?([dwmy])", text):
         length = min(int(span[1]), 100) if span[2] == "y" else int(span[1])
-        day = now.date() - relativedelta(**{_UNITS[span[2]]: length})  # type: ignore[arg-type]
+        day = now.date() - relativedelta(**{_UNITS[span[2]]: length})
     else:
         try:
             day = date.fromisoformat(text)
