@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
+from storage.errors import InputError
 from storage.schema import COVERAGE, EVENTS, Batch
 from tests.storage.github.fetching import TWO_YEARS_AGO, happened
 from tests.storage.github.server import SERVER_ERROR
@@ -201,6 +202,26 @@ def test_a_list_that_keeps_failing_is_left_for_the_next_fetch(github, fetch):
     github.intercept = lambda request: None
     fetch("acme/app")
     assert fetch.events("acme/app") == happened(repo)
+
+
+def test_a_fetch_interrupted_over_and_over_claims_only_what_it_has_and_finishes(github, fetch):
+    repo = github.host(busy_repo("acme/app", events=3000))
+    rejected = 401, {"message": "Bad credentials"}, {}
+    github.intercept = lambda request: len(github.requests) > 9 and rejected
+
+    for attempt in range(10):  # noqa: B007
+        github.requests.clear()
+        try:
+            fetch("acme/app")
+            break
+        except InputError:
+            events = fetch.events("acme/app")
+            for type_, ((start, _),) in fetch.coverage("acme/app").items():
+                assert all(event in events for event in happened(repo, start) if event[0] == type_)
+
+    assert 3 <= attempt < 9
+    assert fetch.events("acme/app") == happened(repo)
+    assert len(fetch.stars("acme/app")) == 730
 
 
 def test_archive_hours_of_the_same_period_add_nothing(github, fetch):
