@@ -36,7 +36,7 @@ PROFILE = f"""STRUCT(id BIGINT, full_name TEXT, owner {USER}, description TEXT, 
     stargazers_count BIGINT, forks_count BIGINT)"""
 EVENT_PAYLOAD = "STRUCT(action TEXT, ref_type TEXT, pull_request STRUCT(merged BOOLEAN))"
 WHOLE_PAYLOAD = f"""STRUCT(action TEXT, ref_type TEXT, description TEXT, forkee {PROFILE},
-    comment STRUCT("user" {USER}), pull_request STRUCT(merged BOOLEAN, "user" {USER},
+    comment STRUCT("user" {USER}), pull_request STRUCT(merged BOOLEAN,
     head STRUCT(repo {PROFILE}), base STRUCT(repo {PROFILE})))"""
 DUCKDB = """
 import sys, duckdb

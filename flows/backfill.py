@@ -2,11 +2,12 @@
 
 from concurrent.futures import wait
 from datetime import UTC, datetime
+from functools import partial
 
 from flows.runtime.flow import command_flow
 from flows.settings.backfill import BackfillSettings
 from storage.archive.backfill.fetcher import Fetcher, Progress, fetching
-from storage.archive.backfill.intake import followed_in
+from storage.archive.backfill.intake import followed_in, take_hour
 from storage.archive.backfill.mirrors import FolderMirror
 from storage.archive.backfill.plan import Day, plan
 from storage.archive.filter import Filter
@@ -39,7 +40,7 @@ def backfill(settings: BackfillSettings) -> Outcome:
         settings.connections,
         settings.retries,
         run.workers,
-        run.pool.run,
+        partial(run.run_shard, module=take_hour.__module__),
     ) as fetcher:
         fetcher.followed = followed_in(source.notes for source in sources.values())
         _announce(days, fetcher)
@@ -84,15 +85,20 @@ def _fetch(days: list[Day], fetcher: Fetcher, in_order: bool) -> Progress:
     """A filter follows renames by the ids it saw on earlier days, so those must finish first."""
     with progress("Backfilling", sum(len(day.hours) for day in days)) as advance:
         futures = []
-        for day in days:
-            futures.append(backfill_day.submit(day, fetcher, advance))
-            if in_order:
-                wait(futures[-1:])
         try:
+            for day in days:
+                futures.append(backfill_day.submit(day, fetcher, advance))
+                if in_order:
+                    wait(futures[-1:])
             return sum(gather(futures), Progress())
         except InputError as error:
-            advice = "All other hours are stored. Run the command again to fetch only the rest."
+            advice = "What was fetched is stored. Run the command again to fetch only the rest."
             raise InputError(f"{error}\n{advice}") from None
+        finally:
+            # After an interruption, running days must report their end while Prefect still listens.
+            running = [future for future in futures if not future.cancel()]
+            fetcher.stopping.set()
+            wait(running)
 
 
 def _outcome(done: Progress, only: Filter, seen: set[str]) -> Outcome:

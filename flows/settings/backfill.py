@@ -13,12 +13,20 @@ from storage.errors import InputError
 from storage.names import parse_repo
 
 ARCHIVE = "https://data.gharchive.org"
+_PATTERN = r"^(\d{4})-(\d\d?)(?:-(\d\d?))?$"
+# For the forms of the UI. As a constraint of the field, its error would show only the pattern.
+_MONTH_OR_DAY: dict[str, Any] = {"pattern": _PATTERN}
 
 
 class BackfillSettings(RunSettings):
-    first_month: str = Field(description="The first month, as 2024-01, or day, as 2024-01-15.")
+    first_month: str = Field(
+        description="The first month, as 2024-01, or day, as 2024-01-15.",
+        json_schema_extra=_MONTH_OR_DAY,
+    )
     last_month: str | None = Field(
-        default=None, description="The last month or day, included. By default, the first."
+        default=None,
+        description="The last month or day, included. By default, the first.",
+        json_schema_extra=_MONTH_OR_DAY,
     )
     source: str | Path = Field(
         default=ARCHIVE, description="The archive or a mirror of it: an address, or a folder."
@@ -82,7 +90,7 @@ class BackfillSettings(RunSettings):
 
 
 def _days(text: str) -> tuple[date, date]:
-    found = re.fullmatch(r"(\d{4})-(\d\d?)(?:-(\d\d?))?", text.strip())
+    found = re.match(_PATTERN, text.strip())
     if not found:
         raise ValueError("write a month as 2024-01, or a day as 2024-01-15")
     first = date(int(found[1]), int(found[2]), int(found[3] or 1))

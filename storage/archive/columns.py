@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from storage.archive.builder import Builder
 from storage.archive.facts import Facts, first_sightings
 from storage.archive.periods import TIMELINE_END
 from storage.archive.records import Event
@@ -16,7 +17,7 @@ from storage.schema import EVENTS, TIME
 PIECE_EVENTS = 100_000
 PIECE_BYTES = 256 * MB
 
-_COLUMNS = pl.Schema({**EVENTS, "created_at": pl.String, "in_org": pl.Boolean})
+_COLUMNS = pl.Schema({**EVENTS, "created_at": pl.String(), "in_org": pl.Boolean()})
 _OTHER_TIME_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y/%m/%d %H:%M:%S %z")
 _GITHUB_FOUNDED = datetime(2007, 10, 1, tzinfo=UTC)
 
@@ -30,47 +31,49 @@ class Piece:
 
 
 def pieces(records: Records) -> Iterator[Piece]:
-    columns, facts, begun = _empty_columns(), Facts(), 0
+    table, facts, begun = Builder(_COLUMNS), Facts(), 0
     for events in records:
-        _extend(columns, events)
-        facts.add([event for event in events if event.type != "PushEvent" or event.id < 0])
-        if len(columns["type"]) >= PIECE_EVENTS or records.bytes_read - begun >= PIECE_BYTES:
-            yield _piece(columns, facts)
-            columns, facts, begun = _empty_columns(), Facts(), records.bytes_read
-    yield _piece(columns, facts)
+        table.add_columns(_columns(events))
+        facts.add(events)
+        if table.height >= PIECE_EVENTS or records.bytes_read - begun >= PIECE_BYTES:
+            yield _piece(table.build(), facts)
+            table, facts, begun = Builder(_COLUMNS), Facts(), records.bytes_read
+    yield _piece(table.build(), facts)
 
 
-def _empty_columns() -> dict[str, list[Any]]:
-    return {name: [] for name in _COLUMNS}
-
-
-def _extend(columns: dict[str, list[Any]], events: list[Event]) -> None:
+def _columns(events: list[Event]) -> dict[str, list[Any]]:
     names = [event.repo.name for event in events]
     if "/" in names:  # 2011: the repository was gone when the envelope was written
         names = [e.payload.repo if e.repo.name == "/" else e.repo.name for e in events]
     payloads = [event.payload for event in events]
-    columns["event_id"] += [event.id for event in events]
-    columns["type"] += [event.type for event in events]
-    columns["created_at"] += [event.created_at for event in events]
-    columns["repo_id"] += [event.repo.id for event in events]
-    columns["repo"] += names
-    columns["actor_id"] += [event.actor.id for event in events]
-    columns["actor"] += [event.actor.login or event.payload.actor for event in events]
-    columns["action"] += [
-        "merged" if p.action == "closed" and p.pull_request and p.pull_request.merged else p.action
-        for p in payloads
-    ]
-    columns["ref_type"] += [payload.ref_type or payload.object for payload in payloads]
-    columns["in_org"] += [event.org is not None for event in events]
+    return {
+        "event_id": [event.id for event in events],
+        "type": [event.type for event in events],
+        "created_at": [event.created_at for event in events],
+        "repo_id": [event.repo.id for event in events],
+        "repo": names,
+        "actor_id": [event.actor.id for event in events],
+        "actor": [event.actor.login or event.payload.actor for event in events],
+        "action": [
+            "merged"
+            if p.pull_request and p.action == "closed" and p.pull_request.merged
+            else p.action
+            for p in payloads
+        ],
+        "ref_type": [payload.ref_type or payload.object for payload in payloads],
+        "in_org": [event.org is not None for event in events],
+    }
 
 
-def _piece(columns: dict[str, list[Any]], facts: Facts) -> Piece:
-    read = _with_times(pl.DataFrame(columns, schema=_COLUMNS), "created_at")
+def _piece(table: pl.DataFrame, facts: Facts) -> Piece:
+    read = _with_times(table, "created_at")
     # The last Timeline files run into 2015, whose own files have the same events, with ids.
     repeated = (pl.col("event_id") < 0) & (pl.col("created_at") >= TIMELINE_END)
     events = read.filter(_is_named(), _is_possible("created_at"), ~repeated, pl.col("type") != "")
+    # There is a row for every repository of every hour, so it has a name only if it has no id.
+    name = pl.when(pl.col("repo_id").is_null()).then("repo")
     owners = first_sightings(
-        events.select("repo_id", "repo", "in_org", observed_at="created_at")
+        events.select("repo_id", name, "in_org", observed_at="created_at")
     ).select(
         pl.exclude("in_org"),
         owner_type=pl.when("in_org").then(pl.lit("Organization")).otherwise(pl.lit("User")),

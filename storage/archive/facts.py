@@ -1,12 +1,15 @@
 """What payloads say about repositories and users, dated by the event that carried it."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
 
-from storage.archive.records import Event, Profile, User
+from storage.archive.builder import Builder
+from storage.archive.records import Event, Profile, TimelineEvent, User
 from storage.archive.timeline import Converted, repo_in_url
+
+# The values of a row of one of the tables below; none, where there is nothing to say.
+Row = tuple[Any, ...]
 
 MAX_DESCRIPTION = 1000
 _EMAIL = r"[\w.+%-]+@[\w-]+(\.[\w-]+)+"
@@ -33,62 +36,37 @@ class Facts:
     """Gathers rows from events. Times stay text, for the caller to parse in one go."""
 
     def __init__(self) -> None:
-        self._repos: list[tuple[Any, ...]] = []
-        self._users: list[tuple[Any, ...]] = []
+        self._repos, self._users = Builder(_REPO_ROW), Builder(_USER_ROW)
 
-    def add(self, events: Iterable[Event]) -> None:
+    def add(self, events: list[Event]) -> None:
+        repos: list[Any] = []
+        users: list[Any] = []
         for event in events:
             payload = event.payload
-            if isinstance(event, Converted):
-                self._add_timeline(event)
-            if event.type == "CreateEvent":
-                is_new = (payload.ref_type or payload.object) == "repository"
-                creator = event.actor.login if is_new else None
-                if creator or payload.description:
-                    about = (payload.description, None, None, creator, None, None)
-                    self._repos.append((event.created_at, event.repo.id, event.repo.name, *about))
-            elif request := payload.pull_request:
-                self._add_profile(event, request.base and request.base.repo)
-                self._add_profile(event, request.head and request.head.repo)
-                self._add_user(event, request.user)
-            elif isinstance(payload.forkee, Profile):
-                self._add_profile(event, payload.forkee, creator=event.actor.login)
+            if payload.pull_request:
+                for branch in (payload.pull_request.base, payload.pull_request.head):
+                    if branch:
+                        repos += _profile_row(event, branch.repo, None)
+            elif event.type == "CreateEvent":
+                repos += _creation_row(event)
+            elif payload.forkee and isinstance(payload.forkee, Profile):
+                repos += _profile_row(event, payload.forkee, event.actor.login)
             if payload.comment:
-                self._add_user(event, payload.comment.user)
+                users += _user_row(event, payload.comment.user)
+            if type(event) is Converted and event.original:
+                repos += _timeline_rows(event, event.original)
+                users += _user_row(event, event.original.actor_attributes)
+        self._repos.add_rows(repos)
+        self._users.add_rows(users)
 
     def repos(self) -> pl.DataFrame:
         description = pl.col("description").str.replace_all(_EMAIL, "").str.head(MAX_DESCRIPTION)
-        return _frame(self._repos, _REPO_ROW).with_columns(
+        return self._repos.build().with_columns(
             description.str.strip_chars().replace("", None), pl.col("language").replace("", None)
         )
 
     def users(self) -> pl.DataFrame:
-        return _frame(self._users, _USER_ROW)
-
-    def _add_profile(self, event: Event, repo: Any, creator: str | None = None) -> None:
-        if repo and repo.full_name:
-            owner_type = repo.owner.type if repo.owner else None
-            about = (repo.description, repo.language, owner_type, creator)
-            counts = (repo.stargazers_count, repo.forks_count)
-            self._repos.append((event.created_at, repo.id, repo.full_name, *about, *counts))
-
-    def _add_user(self, event: Event, user: User | None) -> None:
-        # Nearly every account is a User, and most bots say so in their login.
-        is_news = user and user.type in ("Bot", "Organization")
-        if user and is_news and user.login and not user.login.endswith("[bot]"):
-            self._users.append((event.created_at, user.id, user.login, user.type))
-
-    def _add_timeline(self, event: Converted) -> None:
-        if (record := event.original) is None:
-            return
-        repo = record.repository
-        about = (repo.description, repo.language, None, None, repo.watchers, repo.forks)
-        if repo.name:
-            self._repos.append((event.created_at, repo.id, event.repo.name, *about))
-        if record.type == "ForkEvent":
-            copy = (repo.description, repo.language, None, record.actor, None, None)
-            self._repos.append((event.created_at, None, repo_in_url(record.url), *copy))
-        self._add_user(event, record.actor_attributes)
+        return self._users.build()
 
 
 def first_sightings(facts: pl.DataFrame) -> pl.DataFrame:
@@ -97,7 +75,40 @@ def first_sightings(facts: pl.DataFrame) -> pl.DataFrame:
     return facts.group_by(content, maintain_order=True).agg(pl.col("observed_at").min())
 
 
-def _frame(rows: list[tuple[Any, ...]], schema: pl.Schema) -> pl.DataFrame:
-    # Polars builds from columns several times faster than from rows.
-    columns = zip(*rows, strict=True) if rows else ([] for _ in schema)
-    return pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)
+def _profile_row(event: Event, repo: Profile | None, creator: str | None) -> Row:
+    if repo is None or not repo.full_name:
+        return ()
+    return (
+        event.created_at,
+        repo.id,
+        repo.full_name,
+        repo.description,
+        repo.language,
+        repo.owner.type if repo.owner else None,
+        creator,
+        repo.stargazers_count,
+        repo.forks_count,
+    )
+
+
+def _creation_row(event: Event) -> Row:
+    payload, repo = event.payload, event.repo
+    creator = event.actor.login if (payload.ref_type or payload.object) == "repository" else None
+    about = (payload.description, None, None, creator, None, None)
+    return (event.created_at, repo.id, repo.name, *about) if creator or payload.description else ()
+
+
+def _timeline_rows(event: Event, record: TimelineEvent) -> Row:
+    repo = record.repository
+    about = (repo.description, repo.language, None)
+    row = (event.created_at, repo.id, event.repo.name, *about, None, repo.watchers, repo.forks)
+    if record.type != "ForkEvent":
+        return row
+    return (*row, event.created_at, None, repo_in_url(record.url), *about, record.actor, None, None)
+
+
+def _user_row(event: Event, user: User | None) -> Row:
+    # Nearly every account is a User, and most bots say so in their login.
+    if user and user.type in ("Bot", "Organization") and not (user.login or "").endswith("[bot]"):
+        return (event.created_at, user.id, user.login, user.type) if user.login else ()
+    return ()

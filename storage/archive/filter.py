@@ -33,14 +33,15 @@ class Filter:
             return EVERYTHING
         return Filter(self.repos | other.repos, self.owners | other.owners, self.ids | other.ids)
 
-    def apply(self, table: pl.DataFrame) -> pl.DataFrame:
+    def apply(self, events: pl.DataFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         if self.keeps_all:
-            return table
+            return events, facts
         name = pl.col("repo").str.to_lowercase()
         owner = name.str.split("/").list.first()
         named = name.is_in(list(self.repos)) | owner.is_in(list(self.owners))
-        ids = self.ids | set(table.filter(named)["repo_id"].drop_nulls())
-        return table.filter(named | pl.col("repo_id").is_in(list(ids)))
+        ids = self.ids | set(events.filter(named)["repo_id"].drop_nulls())
+        kept = named | pl.col("repo_id").is_in(list(ids))
+        return events.filter(kept), facts.filter(kept)
 
     def scope(self) -> pl.DataFrame:
         """The rows of a coverage table, without types or times."""

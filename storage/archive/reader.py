@@ -66,8 +66,8 @@ def _events(
     for piece in pieces(records):
         extent.add(piece.events)
         batch.skipped += piece.skipped
-        events = only.apply(piece.events)
-        repo_facts.append(only.apply(piece.repo_facts))
+        events, facts = only.apply(piece.events, piece.repo_facts)
+        repo_facts.append(facts)
         user_facts.append(piece.user_facts)
         if events.height:
             yield events

@@ -46,7 +46,6 @@ class Branch(Struct, gc=False):
 
 
 class PullRequest(Struct, gc=False):
-    user: User | None = None
     merged: bool | None = None
     head: Branch | None = None
     base: Branch | None = None

@@ -10,7 +10,7 @@ from io import BufferedIOBase
 from itertools import islice
 from pathlib import Path
 
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_lib
 
 from storage.archive import decoding
 from storage.archive.records import Event
@@ -40,7 +40,7 @@ def unpacked(path: Path, label: str) -> Iterator[BufferedIOBase]:
         raise InputError(
             f"{label} is cut short: its gzip stream ends early. Download it again."
         ) from None
-    except (BadGzipFile, isal_zlib.error) as error:
+    except (BadGzipFile, igzip_lib.IsalError) as error:
         raise InputError(f"{label} is a damaged gzip file ({error}). Download it again.") from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {label}: {error.strerror}.") from None
@@ -89,7 +89,7 @@ class Records:
             yield self._readable(some)
 
     def _blocks(self, head: bytes, content: BufferedIOBase) -> Iterator[memoryview]:
-        """Whole records, in one reused buffer that stays in the processor's cache."""
+        """Whole records, in one reused buffer."""
         buffer = bytearray(head) + bytearray(BLOCK_BYTES)
         held = len(head)
         while count := content.readinto(memoryview(buffer)[held : held + BLOCK_BYTES]):

@@ -3,10 +3,11 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ class Fetcher:
     retries: int
     run: Runner
     scratch: Path
-    threads: ThreadPoolExecutor
+    threads: ThreadPool
     parsers: threading.Semaphore
     stopping: threading.Event
     followed: Followed = field(default_factory=set)
@@ -57,10 +58,13 @@ class Fetcher:
     def fetch(self, hours: list[Hour], advance: Callable[[], None] = lambda: None) -> Progress:
         """Every hour is tried, whatever becomes of the others."""
         known = frozenset(self.followed)
-        futures = [self.threads.submit(self._hour, _following(hour, known)) for hour in hours]
-        for future in futures:
-            future.add_done_callback(lambda _: advance())
-        return sum((future.result() for future in futures), Progress())
+        results = [self.threads.apply_async(self._hour, [_following(h, known)]) for h in hours]
+        for result in results:
+            while not result.ready():
+                self._pause(0)
+                result.wait(0.1)
+            advance()
+        return sum((result.get() for result in results), Progress())
 
     def _hour(self, hour: Hour) -> Progress:
         if self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
@@ -118,15 +122,18 @@ def fetching(
         mirror, retries = FolderMirror(source), 0
     else:
         mirror = WebMirror(source, connections, stopping)
-    # A thread sees one hour through, so this is also the most raw files on disk at once.
-    threads = ThreadPoolExecutor(connections + workers, "hour")
-    with closing(mirror), scratch_folder(workspace) as scratch:
+    # A thread sees one hour through, so their number is the most raw files on disk at once.
+    # Unlike an executor's, they are daemons: Ctrl-C does not wait for a stalled download.
+    with (
+        closing(mirror),
+        scratch_folder(workspace) as scratch,
+        ThreadPool(connections + workers) as threads,
+    ):
         try:
             parsers = threading.Semaphore(workers)
             yield Fetcher(workspace, mirror, retries, run, scratch, threads, parsers, stopping)
         finally:
             stopping.set()
-            threads.shutdown(wait=False, cancel_futures=True)
 
 
 def _following(hour: Hour, followed: frozenset[tuple[int, str]]) -> Hour:

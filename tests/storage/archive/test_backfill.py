@@ -1,5 +1,6 @@
 import socket
 import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime, parsedate_to_datetime
 
@@ -126,6 +127,27 @@ def test_a_stalled_download_is_given_up_and_retried(server, store, backfill, mon
     backfill(retries=8)
     over.set()
     assert stored(store) == ALL
+
+
+def test_stopping_does_not_wait_for_a_stalled_download(server, store):
+    (day,) = plan(START.date(), START.date(), EVERYTHING, False, {}, NOW)
+    asked, over = threading.Event(), threading.Event()
+    server.faults[HOURS[0]] = [lambda handler, content: (asked.set(), over.wait(60))]
+    with ThreadPoolExecutor() as task:
+        with fetching(store.workspace, server.url, 1, 0, 1, lambda job: job()) as fetch:
+            fetched = task.submit(fetch.fetch, day.hours[:1])
+            assert asked.wait(20)
+        assert isinstance(fetched.exception(20), CancelledError)
+    over.set()
+
+
+def test_a_source_that_keeps_failing_is_left_alone(server, store):
+    days = plan(START.date(), (START + 96 * HOUR).date(), EVERYTHING, False, {}, START + 200 * HOUR)
+    hours = [hour for day in days for hour in day.hours]
+    server.faults.update({hour.name: [answer(500)] for hour in hours})
+    with fetching(store.workspace, server.url, 1, 0, 1, lambda job: job()) as fetch:
+        assert len(fetch.fetch(hours).failures) == 120
+    assert len(server.asked()) in (72, 73)
 
 
 def test_downloads_overlap(server, backfill):

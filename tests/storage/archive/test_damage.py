@@ -114,9 +114,10 @@ def test_a_gzip_cut_anywhere_is_refused(folder, data):
         read(folder / "cut.json.gz")
 
 
-def test_a_flipped_bit_in_a_gzip_is_refused(tmp_path):
+@pytest.mark.parametrize(("at", "bits"), [(10, 0b110), (60, 1)], ids=["block type", "content"])
+def test_flipped_bits_in_a_gzip_are_refused(tmp_path, at, bits):
     packed = bytearray(gzip.compress(line(record(1)), compresslevel=0))
-    packed[packed.index(b"user1")] ^= 1
+    packed[at] ^= bits
     (tmp_path / "x.json.gz").write_bytes(packed)
     with pytest.raises(InputError, match="damaged gzip"):
         read(tmp_path / "x.json.gz")

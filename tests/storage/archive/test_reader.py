@@ -200,10 +200,10 @@ def test_timeline_identity_ignores_rewritten_addresses_only(tmp_path):
 def test_payload_facts_are_dated_and_hold_no_private_text(tmp_path):
     profile = {"id": 1, "full_name": "acme/widget", "language": "Go", "stargazers_count": 7}
     request = {"body": "secret", "base": {"repo": profile}, "merged": True}
-    request["user"] = {"id": 9, "login": "Copilot", "type": "Bot"}
+    comment = {"body": "secret", "user": {"id": 9, "login": "Copilot", "type": "Bot"}}
     fork = {"id": 2, "full_name": "user4/widget", "owner": {"type": "User"}}
     created = {"ref_type": "repository", "description": "Widgets ada@example.org"}
-    merged = {"action": "closed", "pull_request": request}
+    merged = {"action": "closed", "pull_request": request, "comment": comment}
     records = [
         record(3, type="PullRequestEvent", payload=merged, org={}),
         record(2, type="PullRequestEvent", payload=merged, org={}),
@@ -213,19 +213,19 @@ def test_payload_facts_are_dated_and_hold_no_private_text(tmp_path):
     batch = read(write(tmp_path / "x.json.gz", records))
     assert (batch.repo_facts.schema, batch.user_facts.schema) == (REPO_FACTS, USER_FACTS)
     facts = {
-        (row["repo"], field, row[field], row["observed_at"].second)
+        (row["repo_id"], field, row[field], row["observed_at"].second)
         for row in batch.repo_facts.iter_rows(named=True)
         for field in ("description", "language", "owner_type", "creator", "stars")
         if row[field] is not None
     }
     assert facts == {
-        ("acme/widget", "description", "Widgets", 1),
-        ("acme/widget", "creator", "user1", 1),
-        ("acme/widget", "owner_type", "Organization", 1),
-        ("acme/widget", "language", "Go", 2),
-        ("acme/widget", "stars", 7, 2),
-        ("user4/widget", "creator", "user4", 4),
-        ("user4/widget", "owner_type", "User", 4),
+        (1, "description", "Widgets", 1),
+        (1, "creator", "user1", 1),
+        (1, "owner_type", "Organization", 1),
+        (1, "language", "Go", 2),
+        (1, "stars", 7, 2),
+        (2, "creator", "user4", 4),
+        (2, "owner_type", "User", 4),
     }
     assert not batch.repo_facts["timeless"].any()
     assert batch.user_facts.select("actor", "user_type").rows() == [("Copilot", "Bot")]
