@@ -40,7 +40,7 @@ def unpacked(path: Path, label: str) -> Iterator[BufferedIOBase]:
         raise InputError(
             f"{label} is cut short: its gzip stream ends early. Download it again."
         ) from None
-    except (BadGzipFile, igzip_lib.IsalError) as error:
+    except (BadGzipFile, igzip_lib.IsalError) as error:  # type: ignore[misc]
         raise InputError(f"{label} is a damaged gzip file ({error}). Download it again.") from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {label}: {error.strerror}.") from None
