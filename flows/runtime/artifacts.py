@@ -23,7 +23,7 @@ def publish(command: str, outcome: Outcome) -> None:
 
 def _key(command: str, title: str) -> str:
     # Dates and counts in a title would start a new history with every run.
-    return "-".join([command, *re.findall("[a-z]+", title.lower())[:5]])
+    return "-".join([command, *re.findall("[a-z]+", re.split("[,:(]", title.lower())[0])[:5]])
 
 
 def markdown_table(table: Table) -> str:

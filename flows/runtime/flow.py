@@ -2,8 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import date
 from typing import Any, TypeVar
 
@@ -41,7 +41,7 @@ def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
         settings = _anchored(settings_from(parameter.annotation, parameters))
         token = in_prefect_run.set(True)
         try:
-            with _own_or_parents_run(settings):
+            with _coverage_shown(settings), _own_or_parents_run(settings):
                 outcome = command(settings)
         finally:
             in_prefect_run.reset(token)
@@ -66,6 +66,23 @@ def _anchored(settings: Settings) -> Settings:
         )
     workspace = settings.space
     return settings.model_copy(update={"workspace": workspace.root}).with_paths(workspace.resolve)
+
+
+@contextmanager
+def _coverage_shown(settings: RunSettings) -> Iterator[None]:
+    """The UI has no `status`, so a run started there shows it if it changed the store."""
+    if in_run() or not deployment.get_id():
+        yield
+        return
+    from flows.settings.status import StatusSettings
+    from flows.status import status
+    from storage.store.store import Store
+
+    store = Store(settings.space)
+    before = store.exists() and store.version()
+    yield
+    if store.exists() and store.version() != before:
+        publish("coverage", status(StatusSettings(workspace=settings.workspace)))
 
 
 def _own_or_parents_run(settings: RunSettings) -> AbstractContextManager[Any]:

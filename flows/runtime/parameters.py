@@ -14,6 +14,7 @@ from flows.settings.base import ModelRunSettings, RunSettings
 from flows.settings.problems import problems
 
 Settings = TypeVar("Settings", bound=BaseModel)
+USUAL = ("cohort", "origin", "days", "windows", "paths", "model")
 
 
 def signature_of(settings: type[BaseModel]) -> inspect.Signature:
@@ -30,17 +31,17 @@ def settings_from(settings: type[Settings], parameters: dict[str, Any]) -> Setti
         raise problems(error, lambda place: ".".join(map(str, place))) from None
 
 
-def _rank(name: str, field: FieldInfo) -> int:
-    """The usual fields first: what must be given, the cohort, then the command's own."""
+def _rank(name: str, field: FieldInfo) -> tuple[int, int]:
+    """What must be given comes first, then the usual, and how to run it last."""
     if field.is_required():
-        return 0
-    if name == "cohort":
-        return 2
+        return 0, 0
+    if name in USUAL:
+        return 1, USUAL.index(name)
     if name in RunSettings.model_fields:
-        return 5
+        return 5, 0
     if name in ModelRunSettings.model_fields:
-        return 3
-    return 4 if isinstance(_default(field), BaseModel) else 1
+        return 3, 0
+    return (4 if isinstance(_default(field), BaseModel) else 2), 0
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:

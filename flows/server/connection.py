@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
-from flows.server.process import NO_TELEMETRY, PASSWORD, server_process
+from flows.server.process import NO_TELEMETRY, PASSWORD, require_free_space, server_process
 from storage.atomic import replacing
 from storage.errors import InputError
 from storage.workspace import Workspace
@@ -42,8 +42,11 @@ def connected(workspace: Workspace) -> Iterator[Callable[[], None]]:
         try:
             yield wait
         except Exception as error:
-            if not isinstance(error, InputError):
-                # The likeliest cause of an error from deep inside Prefect.
+            from tasks.runtime.failure import explain
+
+            if not explain(error):
+                # The likely causes of an error from deep inside Prefect.
+                require_free_space(workspace.root)
                 wait()
             raise
 

@@ -1,7 +1,9 @@
 """Starts and stops the Prefect server that keeps its history in a workspace."""
 
+import errno
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -19,6 +21,7 @@ NO_TELEMETRY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
 PASSWORD = "PREFECT_SERVER_API_AUTH_STRING"
+LEAST_FREE_BYTES = 2**20
 SECONDS_TO_START = 300
 SECONDS_TO_STOP = 30
 
@@ -39,8 +42,15 @@ class Server:
     def wait(self) -> None:
         """The port is open from the start, so one request waits until the server can answer."""
         if not answers(self.api, SECONDS_TO_START):
+            require_free_space(self.log.parent)
             last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
             raise InputError(f"The Prefect server has stopped: {last_words} See {self.log}.")
+
+
+def require_free_space(folder: Path) -> None:
+    """A server that cannot write its database cannot write why, either."""
+    if folder.exists() and shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def answers(api: str, seconds: float) -> bool:

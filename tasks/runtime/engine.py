@@ -1,15 +1,11 @@
 """Runs one call of a stage or step as a Prefect task run."""
 
 import shutil
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import Timeout
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, State
@@ -18,7 +14,6 @@ from prefect.utilities.engine import link_state_to_task_run_result
 
 from tasks.runtime.code import code_in_use, code_on_disk
 from tasks.runtime.keys import cache_key
-from tasks.runtime.progress import say
 from tasks.runtime.result import Result
 from tasks.runtime.run import Run, current_run, record
 from tasks.runtime.stage import AlreadyDone, Stage, Work
@@ -67,7 +62,7 @@ class Call:
                 commit.write_on_commit = False
             return cache.publish(draft).digest
 
-        with self._alone(key):
+        with self.run.alone(key, f"computing {self.name}"):
             task = self._task(
                 body,
                 cache_key_fn=lambda *_: key,
@@ -98,20 +93,3 @@ class Call:
         if self.work.process:
             return self.run.pool.run(job)
         return self.run.run_stage(job) if isinstance(self.work, Stage) else job()
-
-    @contextmanager
-    def _alone(self, key: str) -> Iterator[None]:
-        """Of two runs that need the same result, one computes it and the other finds it cached."""
-        lock, waited = self.run.cache.lock(key), 0
-        while not lock.is_locked:
-            if self.run.stopping.is_set():
-                raise CancelledError
-            if waited == 2:
-                say(f"Waiting for another run, which is computing {self.name}")
-            with suppress(Timeout):
-                lock.acquire(timeout=1)
-            waited += 1
-        try:
-            yield
-        finally:
-            lock.release()

@@ -4,18 +4,22 @@ import contextvars
 import os
 import threading
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from filelock import Timeout
 
 from storage.workspace import Workspace
 from tasks.runtime.cache import Cache
 from tasks.runtime.cluster import Cluster
 from tasks.runtime.pool import PATIENT_THREADS, Job, Pool
+from tasks.runtime.progress import say
 
 # Steps that wait on the network rather than compute.
 WAITING_THREADS = 8
+SECONDS_TO_STOP = 5
 # Held by the stage whose body runs in this process.
 _this_process = threading.RLock()
 
@@ -58,15 +62,35 @@ class Run:
         self.force = force
         self.pool = Pool()
         self._side_pool = Pool(PATIENT_THREADS)
+        self.names: dict[Future[Any], str] = {}
         self.stopping = threading.Event()
         self._cluster = Cluster(cluster, workspace.cache) if cluster else None
         self.workers = workers or (self._cluster.threads if self._cluster else usable_cores())
         self._shards = ThreadPoolExecutor(self.workers, "shard")
         self._waiting = ThreadPoolExecutor(WAITING_THREADS, "step")
 
-    def submit(self, call: Callable[[], Any], shard: bool) -> Future[Any]:
+    def submit(self, name: str, call: Callable[[], Any], shard: bool) -> Future[Any]:
         threads = self._shards if shard else self._waiting
-        return threads.submit(contextvars.copy_context().run, call)
+        future = threads.submit(contextvars.copy_context().run, call)
+        self.names[future] = name
+        return future
+
+    @contextmanager
+    def alone(self, key: str, doing: str) -> Iterator[None]:
+        """Of two runs that need the same thing, one makes it and the other then finds it made."""
+        lock, waited = self.cache.lock(key), 0
+        while not lock.is_locked:
+            if self.stopping.is_set():
+                raise CancelledError
+            if waited == 2:
+                say(f"Waiting for another run, which is {doing}")
+            with suppress(Timeout):
+                lock.acquire(timeout=1)
+            waited += 1
+        try:
+            yield
+        finally:
+            lock.release()
 
     def run_shard(self, job: Job, module: str) -> Any:
         """In a single-threaded process, here or on the cluster. `module` has the job's code."""
@@ -95,7 +119,8 @@ class Run:
             self._side_pool.close()
             if self._cluster:
                 self._cluster.close()
-        self._shards.shutdown()
+        # Long enough for stopped tasks to report their state.
+        wait([future for future in list(self.names) if future.running()], SECONDS_TO_STOP)
 
 
 _current: contextvars.ContextVar[Run | None] = contextvars.ContextVar("run", default=None)

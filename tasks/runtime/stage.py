@@ -7,10 +7,11 @@ Worker processes import this module, so Prefect is imported only when a task is 
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, as_completed
+from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from storage.errors import InputError
@@ -51,9 +52,7 @@ class Work(Generic[T]):
         from tasks.runtime.run import current_run
 
         name, call = self._call(args, kwargs, submitted=True)
-        future = current_run().submit(call, shard=self.is_shard)
-        future.task_name = name  # type: ignore[attr-defined]
-        return future
+        return current_run().submit(name, call, shard=self.is_shard)
 
     @property
     def is_shard(self) -> bool:
@@ -131,14 +130,19 @@ def gather(futures: Iterable[Future[T]], title: str | None = None) -> list[T]:
 
     Every task gets to finish before a failure is raised, so that a retry has the least to do.
     """
+    from tasks.runtime.run import current_run
+
     futures = list(futures)
     with progress(title, len(futures)) if title else nullcontext(lambda: None) as advance:
-        for _ in as_completed(futures):
+        # Not `as_completed`, which never wakes for a future that a shutdown has cancelled.
+        finished: SimpleQueue[Future[T]] = SimpleQueue()
+        for future in futures:
+            future.add_done_callback(finished.put)
+        for _ in futures:
+            finished.get()
             advance()
     failures = [
-        (getattr(future, "task_name", "A task"), error)
-        for future in futures
-        if (error := future.exception())
+        (current_run().names[future], error) for future in futures if (error := future.exception())
     ]
     if failures:
         raise _naming(failures) from failures[0][1]

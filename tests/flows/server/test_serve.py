@@ -70,7 +70,8 @@ def test_a_backfill_from_the_form_fails_and_retry_completes_it(served, archive):
         page.goto(f"{served.address}/runs/flow-run/{run['id']}")
         expect(page.get_by_text("Failed", exact=True).first).to_be_visible()
 
-        page.get_by_role("button", name="Retry").click()
+        page.get_by_role("button", name="Open menu").click()
+        page.get_by_role("menuitem", name="Retry").click()
         page.get_by_role("alertdialog").or_(page.get_by_role("dialog")).get_by_role(
             "button", name="Retry"
         ).click()
@@ -88,15 +89,16 @@ def test_a_backfill_from_the_form_fails_and_retry_completes_it(served, archive):
         expect(page.get_by_text("Cached", exact=True).first).to_be_visible()
 
     assert archive.asked() == ["2023-02-20-7"]
+    assert f"{events.height:,}" in served.api("GET", "/artifacts/coverage-summary/latest")["data"]
     stored = Store(Workspace(served.workspace)).sources("2023-02")
     assert sum(source.events for source in stored.values()) == events.height
 
 
 def test_a_schedule_fires(served, archive):
     publish(archive, date(2022, 1, 1), days=1)
-    soon = datetime.now(UTC) + timedelta(seconds=5)
+    soon = datetime.now(UTC) + timedelta(seconds=30)
     path = f"{served.address}/api/deployments/{served.deployment('backfill')['id']}/schedules"
-    every_few_seconds = {"interval": 10, "anchor_date": soon.isoformat()}
+    every_few_seconds = {"interval": 3600, "anchor_date": soon.isoformat()}
     parameters = {"first_month": "2022-01-01", "source": archive.url}
     [schedule] = httpx.post(
         path, json=[{"schedule": every_few_seconds, "parameters": parameters}], timeout=120
