@@ -71,11 +71,11 @@ def add(store: Store, total: int) -> str:
     seconds = []
     for hour in range(HOURS):
         batch = hour_batch(hour, total)
-        began = time.perf_counter()
+        began = time.process_time()
         store.add(batch)
-        seconds.append(time.perf_counter() - began)
+        seconds.append(time.process_time() - began)
     first, last = (1000 * np.median(part) for part in (seconds[:100], seconds[-100:]))
-    return f"with generation; an add takes {first:.0f} ms at first and {last:.0f} ms at last"
+    return f"with generation; an add takes {first:.0f} ms of CPU at first and {last:.0f} ms at last"
 
 
 def compact(store: Store, total: int) -> str:

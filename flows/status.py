@@ -42,6 +42,8 @@ def _totals(summary: Summary, store: Store) -> list[str]:
         f"The store in {store.root} (format {FORMAT}, {summary.size / 1e6:,.1f} MB) holds "
         f"{summary.events:,} events{'' if summary.exact else ', counted in each source apart'}."
     ]
+    if (twice := sum(holding.events for holding in summary.holdings) - summary.events) > 0:
+        notes.append(f"Further rows, not counted since another source is read: {twice:,}.")
     if others := [f"{rows:,} {_OTHER_ROWS[name]}" for name, rows in sorted(summary.rows.items())]:
         notes.append(f"It also holds {', '.join(others)}.")
     if hours := summary.not_published:

@@ -11,7 +11,7 @@ import polars as pl
 from storage.schema import COVERAGE, VOLUME, Batch
 from storage.store import catalog, parts, sources
 from storage.store.duplicates import distinct, plainly_distinct
-from storage.store.faults import keeping_files, writing_to
+from storage.store.faults import keeping_files, taking_turns
 from storage.store.identity import NAME, OWN_KEY
 from storage.store.intervals import DAY, HOUR
 from storage.store.parts import SCHEMAS, Part
@@ -29,22 +29,21 @@ class Tally(NamedTuple):
 
 
 def add(root: Path, batch: Batch, replace: bool) -> Tally:
-    with writing_to(root):
-        root.mkdir(parents=True, exist_ok=True)
-        (root / "files.lock").touch()
+    draft = _Draft(root, batch)
     with keeping_files(root):
-        draft = _Draft(root, batch)
         try:
             draft.write()
-            new_to_source, new_to_store = draft.count_new(replace)
-            if not new_to_source:
-                draft.discard("events")
         except BaseException:
             draft.discard(*SCHEMAS)
             raise
-        # A commit that seems to fail may have happened, so from here compaction does the tidying.
-        skipped = batch.skipped + draft.unusable
-        draft.commit(replace, new_to_source, skipped)
+        # Two batches that repeat each other would otherwise both count their events as new.
+        with taking_turns(root, batch.kind):
+            new_to_source, new_to_store = draft.count_new(replace)
+            if not new_to_source:
+                draft.discard("events")
+            skipped = batch.skipped + draft.unusable
+            # A commit that seems to fail may have happened, so its files are left to compaction.
+            draft.commit(replace, new_to_source, skipped)
     return Tally(draft.rows + skipped, new_to_store, draft.rows - new_to_store, skipped)
 
 

@@ -8,6 +8,7 @@ import polars as pl
 from storage.cohort import Cohort, load_cohort
 from storage.errors import InputError
 from storage.names import parse_repo
+from storage.schema import TIME
 from storage.store.duplicates import distinct
 from storage.store.identity import NAME, Directory, Wanted, find, owner_of
 from storage.store.intervals import LATEST, moment
@@ -21,6 +22,10 @@ MAX_UNCHOSEN_REPOS = 20_000
 CHOOSE = "--repo, --owner, --repos-file, --description, --top, --sample or --cohort"
 
 
+class StoreTooLarge(InputError):
+    """No cohort was chosen, and the store cannot be taken whole."""
+
+
 def listed_repos(workspace: Workspace, cohort: Cohort) -> list[str]:
     """The names in the cohort's file and saved list."""
     from_file = read_repo_list(workspace.resolve(cohort.repos_file)) if cohort.repos_file else []
@@ -32,6 +37,7 @@ class Chooser:
     workspace: Workspace
     snapshot: Snapshot
     cohort: Cohort
+    ranked_by: list[str] | None = None  # the types that count towards `top`, if not all
 
     def __post_init__(self) -> None:
         if not any(part.table in ("events", "daily") for part in self.snapshot.parts):
@@ -124,13 +130,21 @@ class Chooser:
         directory = pool or self._without_ids(before)
         counts = [pl.DataFrame(schema={"key": pl.String, "events": pl.UInt32})]
         for rows in self.snapshot.event_slices(before):
+            if self.ranked_by:
+                rows = rows.filter(pl.col("type").is_in(self.ranked_by))
             keyed = pool.rows_of(rows, time) if pool else directory.with_keys(rows.collect(), time)
             if keyed["kind"].n_unique() > 1:  # kinds number the same event differently
                 keyed = keyed.with_columns(event_id=pl.lit(None, pl.Int64))
             counts.append(distinct(keyed).group_by("key").len("events"))
             if sum(map(len, counts[1:])) > len(counts[0]):
                 counts = [pl.concat(counts).group_by("key").sum()]
-        return pl.concat(counts).group_by("key").sum()
+        if self.ranked_by:
+            days = self.snapshot.daily(before).filter(pl.col("type").is_in(self.ranked_by))
+            day = pl.col("day").cast(TIME)
+            keyed = pool.rows_of(days, day) if pool else directory.with_keys(days.collect(), day)
+            reported = keyed.group_by("key", "type", "day").agg(events=pl.max("count"))
+            counts.append(reported.select("key", "events"))
+        return pl.concat(counts, how="vertical_relaxed").group_by("key").sum()
 
     def _without_ids(self, before: int) -> Directory:
         rows = self.snapshot.events(before).filter(pl.col("repo_id").is_null())
@@ -145,7 +159,7 @@ class Chooser:
             names = rows.select("repo").collect()
             events, repos = events + names.height, pl.concat([repos, names]).unique()
             if events > MAX_EVENTS or repos.height > MAX_UNCHOSEN_REPOS:
-                raise InputError(
+                raise StoreTooLarge(
                     f"The store has over {MAX_UNCHOSEN_REPOS:,} repositories or {MAX_EVENTS:,} "
                     f"events, too many to take whole. Choose some with {CHOOSE}."
                 )

@@ -8,14 +8,14 @@ import polars as pl
 
 from storage.store import catalog, parts
 from storage.store.catalog import Entry
-from storage.store.faults import alone_with_files, compacting
+from storage.store.faults import alone_with_files, taking_turns
 from storage.store.parts import SCHEMAS, Part
 
 
 def compact(root: Path) -> None:
     if not (root / catalog.FILE).exists():
         return
-    with compacting(root):
+    with taking_turns(root, "compaction"):
         _sweep(root)
         with catalog.reading(root) as db:
             replaced, listed = catalog.entries(db, "replaced"), catalog.parts(db)

@@ -8,7 +8,7 @@ from storage.store.intervals import DAY
 from storage.store.selection import known_repos, observed_events
 from storage.store.snapshot import Snapshot
 
-_SIGNALS = {"WatchEvent": "stars", "ForkEvent": "forks"}
+SIGNALS = {"WatchEvent": "stars", "ForkEvent": "forks"}
 
 
 def daily_counts(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
@@ -17,7 +17,7 @@ def daily_counts(snapshot: Snapshot, directory: Directory, before: int) -> pl.Da
     days = pl.concat(
         [_counted(snapshot, directory, repos, before), _reported(snapshot, directory, before)]
     ).unique(["key", "type", "day"], keep="last", maintain_order=True)
-    signals = {name: pl.col("count").filter(type=kind).first() for kind, name in _SIGNALS.items()}
+    signals = {name: pl.col("count").filter(type=kind).first() for kind, name in SIGNALS.items()}
     wide = days.group_by("key", "day").agg(**signals)
     return wide.join(repos, on="key").select("repo", "day", *signals).sort("repo", "day")
 
@@ -28,13 +28,13 @@ def _counted(
     """Every wholly covered day from a repository's first event on, those without events too."""
     coverage = cover(snapshot, directory, before)
     scopes, intervals = coverage.scopes(repos["key"])
-    events = observed_events(snapshot, directory, coverage, before, list(_SIGNALS))
+    events = observed_events(snapshot, directory, coverage, before, list(SIGNALS))
     counts = events.group_by("key", "type", day=pl.col("created_at").dt.date()).len("count")
     firsts = directory.sightings.filter(seen_in="events").group_by("key").agg(pl.min("first"))
     start, end, first = (pl.col(name).to_physical() for name in ("start", "end", "first"))
     return (
         scopes.join(firsts, on="key")
-        .join(intervals.filter(pl.col("type").is_in(list(_SIGNALS))), on="scope")
+        .join(intervals.filter(pl.col("type").is_in(list(SIGNALS))), on="scope")
         .select(
             "key",
             "type",
@@ -51,7 +51,7 @@ def _counted(
 
 def _reported(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
     """In the order of their adds, since a later report corrects an earlier one."""
-    rows = snapshot.daily(before).filter(pl.col("type").is_in(list(_SIGNALS)))
+    rows = snapshot.daily(before).filter(pl.col("type").is_in(list(SIGNALS)))
     numbers = {entry.id: entry.number for entry in snapshot.entries}
     return (
         directory.rows_of(rows, pl.col("day").cast(pl.Datetime("us")))

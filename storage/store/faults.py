@@ -24,7 +24,11 @@ def writing_to(place: Path) -> Iterator[None]:
 
 @contextmanager
 def _locked(path: Path, mode: int) -> Iterator[bool]:
-    with path.open("r" if path.exists() else "a") as file:
+    if not path.exists():
+        with writing_to(path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+    with path.open() as file:
         try:
             fcntl.flock(file, mode)
             held = True
@@ -48,6 +52,6 @@ def alone_with_files(root: Path) -> Iterator[bool]:
 
 
 @contextmanager
-def compacting(root: Path) -> Iterator[None]:
-    with _locked(root / "compaction.lock", fcntl.LOCK_EX):
+def taking_turns(root: Path, work: str) -> Iterator[None]:
+    with _locked(root / f"{work}.lock", fcntl.LOCK_EX):
         yield

@@ -11,12 +11,12 @@ import polars as pl
 from storage.atomic import replacing
 from storage.schema import DAILY, EVENTS, REPO_FACTS, TIME, USER_FACTS
 from storage.store.faults import writing_to
-from storage.store.intervals import EARLIEST, LATEST, Intervals, moment
+from storage.store.intervals import DAY, EARLIEST, LATEST, Intervals, moment
 
 SCHEMAS = {"events": EVENTS, "daily": DAILY, "repo_facts": REPO_FACTS, "user_facts": USER_FACTS}
 
 # Every row says which add brought it, so that a source can be replaced after files are merged.
-ORIGIN = {"batch": pl.Int64, "kind": pl.String}
+ORIGIN = pl.Schema({"batch": pl.Int64, "kind": pl.String})
 
 # The rows worked on at once, which bounds memory whatever the size of the store.
 SLICE_ROWS = 2_000_000
@@ -56,7 +56,10 @@ def _write(
     path = f"{folder}/{uuid.uuid4().hex}.parquet"
     with writing_to(root), replacing(root / path) as draft:
         rows.write_parquet(
-            draft, compression="zstd" if packed else "lz4", row_group_size=_GROUP_ROWS
+            draft,
+            compression="zstd" if packed else "lz4",
+            statistics=packed or last - first > DAY,  # an hour's file is always read whole
+            row_group_size=_GROUP_ROWS,
         )
     return Part(table, path, rows.height, first, last, packed)
 

@@ -52,17 +52,11 @@ class Source:
 
 def pack(coverage: pl.DataFrame) -> tuple[list[Span], dict[str, str]]:
     """Coverage rows, with a `since` column, as spans and the text of each set of subjects."""
-    rows = coverage.select(
-        "type",
-        pl.col("start", "end").to_physical(),
-        line=pl.struct(name for name, _ in SUBJECT).struct.json_encode(),
-    )
-    lines = defaultdict(set)
-    for *when, line in rows.iter_rows():
-        lines[tuple(when)].add(line)
+    line = pl.struct(name for name, _ in SUBJECT).struct.json_encode()
+    timed = coverage.with_columns(pl.col("start", "end").to_physical())
     spans, subjects = [], {}
-    for when, members in lines.items():
-        text = "\n".join(sorted(members))
+    for when, members in timed.partition_by("type", "start", "end", as_dict=True).items():
+        text = members.select(line.unique().sort().str.join("\n")).item()
         digest = hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
         subjects[digest] = text
         spans.append(Span(digest, *when))

@@ -56,7 +56,7 @@ class Store:
 
     def end(self, cohort: Cohort, seed: int = 0) -> datetime:
         """The end of the last whole day covered for the cohort."""
-        with self._chosen(cohort, LATEST, LATEST, seed) as found:
+        with self._chosen(cohort, LATEST, None, seed) as found:
             return moment(selection.last_whole_day(*found, LATEST))
 
     def select(
@@ -72,17 +72,22 @@ class Store:
         Description, top and sample are decided on data before `chosen_before`, if that is earlier.
         """
         limit = micros(before)
-        with self._chosen(
-            cohort, limit, min(limit, micros(chosen_before or before)), seed
-        ) as found:
+        with self._chosen(cohort, limit, chosen_before, seed) as found:
             return selection.select(*found, limit)
 
     def daily_counts(
-        self, cohort: Cohort, before: datetime | None = None, seed: int = 0
+        self,
+        cohort: Cohort,
+        before: datetime | None = None,
+        seed: int = 0,
+        chosen_before: datetime | None = None,
     ) -> pl.DataFrame:
-        """repo, day, stars, forks. A null or a missing row is a day that was not observed."""
+        """repo, day, stars, forks. A null or a missing row is a day that was not observed.
+
+        Here `top` ranks by stars and forks alone.
+        """
         limit = micros(before) if before else LATEST
-        with self._chosen(cohort, limit, limit, seed) as found:
+        with self._chosen(cohort, limit, chosen_before, seed, list(daily.SIGNALS)) as found:
             return daily.daily_counts(*found, limit)
 
     def missing(self, cohort: Cohort) -> list[str]:
@@ -115,8 +120,14 @@ class Store:
 
     @contextmanager
     def _chosen(
-        self, cohort: Cohort, before: int, chosen_before: int, seed: int
+        self,
+        cohort: Cohort,
+        before: int,
+        chosen_before: datetime | None,
+        seed: int,
+        ranked_by: list[str] | None = None,
     ) -> Iterator[tuple[Snapshot, Directory]]:
+        decided = min(before, micros(chosen_before)) if chosen_before else before
         with opened(self.root) as snapshot:
-            chooser = Chooser(self.workspace, snapshot, cohort)
-            yield snapshot, chooser.directory(before, chosen_before, seed)
+            chooser = Chooser(self.workspace, snapshot, cohort, ranked_by)
+            yield snapshot, chooser.directory(before, decided, seed)

@@ -2,7 +2,7 @@ import pytest
 
 from storage.cohort import Cohort, save_cohort
 from storage.errors import InputError
-from storage.schema import REPO_FACTS
+from storage.schema import DAILY, REPO_FACTS, Batch
 from storage.store import cohorts
 from tests.storage.store.batches import archive, counts, day, event, frame, table
 
@@ -38,6 +38,20 @@ def test_repeated_sources_do_not_raise_a_rank(store):
     for name in "abc":
         store.add(table(name, [event("o1/r5", 1)] * 6))
     assert chosen(store, 5, top=2) == [6, 7]
+
+
+def test_the_top_for_daily_counts_goes_by_stars_and_forks(store):
+    store.add(archive("forks", [event("o1/r1", 2, "ForkEvent", repo_id=1)] * 2))
+    stars = {
+        "repo_id": 9,
+        "repo": "o/stars",
+        "type": "WatchEvent",
+        "day": day(6).date(),
+        "count": 5,
+    }
+    store.add(Batch("fetch", "api", daily=frame(DAILY, [stars])))
+    assert set(store.daily_counts(Cohort(top=1))["repo"]) == {"o/stars"}
+    assert set(store.daily_counts(Cohort(top=1), chosen_before=day(5))["repo"]) == {"o1/r1"}
 
 
 def test_a_sample_depends_on_the_seed_alone(store):

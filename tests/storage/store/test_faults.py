@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -80,6 +81,13 @@ def test_writers_at_once_give_the_events_of_one(store, clean):
     writers = [subprocess.Popen([*WRITER, store.workspace.root], cwd=CHECKOUT) for _ in range(3)]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert_same(store.select(Cohort(), day(40)), clean)
+
+
+def test_copies_added_at_once_are_counted_as_new_only_once(store):
+    rows = [event("a/a", n / 100, event_id=n) for n in range(500)]
+    with ThreadPoolExecutor(4) as pool:
+        tallies = pool.map(store.add, [archive(name, rows) for name in "abcd"])
+    assert sorted(tally.stored for tally in tallies) == [0, 0, 0, 500]
 
 
 def test_a_reader_keeps_its_view_through_a_replacement_and_compaction(store):
