@@ -1,0 +1,37 @@
+import runpy
+
+import polars as pl
+import pytest
+
+from tests.flows.simulation import SMALL, day, write_table
+from tests.shared_data import shared
+
+
+def test_metrics_agree_with_the_outside_scorer(cli, tmp_path):
+    outside = runpy.run_path(str(shared("tools/score_paths.py")))["score"]
+    table = write_table(tmp_path / "events.parquet", repos=20, days=260)
+    cli("ingest", table)
+    models = ("--model", "count-first", "--model", "own-rate", "--model", "replay")
+    cli("evaluate", "--windows", 2, "--days", 10, *models, *SMALL, "--out", "out")
+    theirs = outside(table, "out/paths.parquet", day(240), 2, 10, 10)
+    ours = pl.read_parquet("out/metrics.parquet")
+    same = {"count-first": "count-first", "own-rate": "own-rate"}
+    same |= {name: f"({name})" for name in ("silence", "replay", "resample")}
+    for row in ours.to_dicts():
+        expected = theirs.filter(model=same[row["model"]])[row["metric"]].item()
+        assert row["value"] == pytest.approx(expected, abs=1e-6), row
+    assert ours.height == 5 * 7
+    losses = ["count_crps", "daily_crps"]
+    assert theirs.filter(model="replay")[losses].equals(theirs.filter(model="(replay)")[losses])
+
+
+def test_a_baseline_that_wins_is_named(cli, tmp_path):
+    """Every day is alike, so replaying the last window is perfect."""
+    rows = [f"a/{repo},Push,u,{day(n)}T12:00:00Z" for repo in "ab" for n in range(60)]
+    (tmp_path / "events.csv").write_text("\n".join(["repo,type,actor,created_at", *rows]))
+    cli("ingest", "events.csv")
+    ran = cli("evaluate", "--windows", 1, "--days", 7, *SMALL, "--out", "out")
+    assert "A baseline did as well as count-first or better on: count_mae (replay)" in ran.out
+    metrics = pl.read_parquet("out/metrics.parquet")
+    [silence] = metrics.filter(model="silence", metric="count_crps").to_dicts()
+    assert [silence[name] for name in ("value", "difference_low", "difference_high")] == [7, 7, 7]
