@@ -39,6 +39,12 @@ COMMANDS = [
         "flows.evaluate:evaluate",
     ),
     Command(
+        "popularity",
+        "Backtest, then forecast, stars and forks in bins of 10 days.",
+        "flows.settings.popularity:PopularitySettings",
+        "flows.popularity:popularity",
+    ),
+    Command(
         "fetch",
         "Get the history of some repositories straight from the GitHub API.",
         "flows.settings.fetch:FetchSettings",

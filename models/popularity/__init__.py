@@ -1,0 +1,1 @@
+"""Forecasts of stars and forks in 10-day bins."""

@@ -1,0 +1,1 @@
+"""The cross-repository LSTM as it was published."""
