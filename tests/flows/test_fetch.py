@@ -96,6 +96,25 @@ def test_the_token_may_be_a_prefect_secret(cli, github):
     assert github.requests[-1].headers["authorization"] == f"Bearer {TOKEN}"
 
 
+def test_a_fetch_is_all_that_both_forecasts_need_even_while_stars_lag_a_day(cli, tmp_path):
+    names = ["acme/a", "acme/b", "acme/c"]
+    with GitHub(NOW.replace(hour=3)) as github:
+        for seed, name in enumerate(names):
+            github.host(busy_repo(name, events=900, seed=seed))
+        cli("fetch", "--owner", "acme", "--api-url", github.url)
+
+    cli("simulate", "--model", "own-rate", "--out", "events")
+    cli("popularity", "--model", "median5", "--out", "stars")
+
+    paths = pl.read_parquet(tmp_path / "events/paths.parquet")
+    assert set(paths["repo"]) == set(names) and set(paths["origin"]) == {NOW.replace(hour=0)}
+    forecasts = pl.read_parquet(tmp_path / "stars/forecasts.parquet")
+    future = forecasts.filter(pl.col("bin_start").dt.date() >= ago(1).date()).drop_nulls("forecast")
+    assert set(future["repo", "signal"].rows()) == {
+        (name, signal) for name in names for signal in ("stars", "forks")
+    }
+
+
 def test_real_histories_are_reproduced_exactly_through_every_kind_of_trouble(cli, monkeypatch):
     names = ["rstudio/shiny", "posit-dev/air", "has2k1/plotnine"]
     since = datetime(2016, 1, 1, tzinfo=UTC)
