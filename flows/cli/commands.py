@@ -78,6 +78,13 @@ COMMANDS = [
         positional=("first_month", "last_month"),
     ),
     Command(
+        "refresh",
+        "Bring in what is new, then forecast events and popularity.",
+        "flows.settings.refresh:RefreshSettings",
+        "flows.refresh:refresh",
+        positional=("data",),
+    ),
+    Command(
         "serve",
         "Start the Prefect UI, from which to run, schedule and retry the other commands.",
         "flows.settings.serve:ServeSettings",

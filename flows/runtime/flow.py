@@ -8,7 +8,9 @@ from datetime import date
 from typing import Any, TypeVar
 
 from prefect import Flow
-from prefect.runtime import deployment, flow_run
+from prefect.context import FlowRunContext
+from prefect.runtime import flow_run
+from pydantic_core import to_jsonable_python
 
 from flows.runtime.artifacts import publish
 from flows.runtime.parameters import settings_from, signature_of
@@ -21,7 +23,8 @@ from tasks.runtime.stage import stage_names
 
 Settings = TypeVar("Settings", bound=RunSettings)
 # The settings that say most about a run, for its name.
-NAMING_FIELDS = ("data", "first_month", "last_month", "origin", "search")
+PERIOD_FIELDS = ("first_month", "last_month", "until", "origin")
+NAMING_FIELDS = ("data", *PERIOD_FIELDS, "search")
 
 
 class CommandFlow(Flow[..., Outcome]):
@@ -29,6 +32,10 @@ class CommandFlow(Flow[..., Outcome]):
 
     def __call__(self, settings: RunSettings) -> Outcome:  # type: ignore[override]
         return super().__call__(**dict(settings))
+
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Prefect's own imports all of FastAPI for this, on every command."""
+        return to_jsonable_python(parameters)
 
 
 def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
@@ -58,8 +65,13 @@ def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
     )
 
 
+def _is_deployed() -> bool:
+    context = FlowRunContext.get()
+    return bool(context and context.flow_run and context.flow_run.deployment_id)
+
+
 def _anchored(settings: Settings) -> Settings:
-    if not settings.workspace.expanduser().is_absolute() and deployment.get_id():
+    if not settings.workspace.expanduser().is_absolute() and _is_deployed():
         raise InputError(
             "A deployment runs in a temporary folder, so its workspace must be an absolute path. "
             f"Set the `workspace` parameter, or {WORKSPACE_VARIABLE} for the worker."
@@ -71,7 +83,7 @@ def _anchored(settings: Settings) -> Settings:
 @contextmanager
 def _coverage_shown(settings: RunSettings) -> Iterator[None]:
     """The UI has no `status`, so a run started there shows it if it changed the store."""
-    if in_run() or not deployment.get_id():
+    if in_run() or not _is_deployed():
         yield
         return
     from flows.settings.status import StatusSettings
@@ -104,7 +116,7 @@ def _run_name(command: str) -> str:
     cohort = dict(values.get("cohort") or {})
     words = [values.get(name) for name in NAMING_FIELDS]
     words += [cohort.get("saved"), *cohort.get("owner", [])[:2], *cohort.get("repo", [])[:2]]
-    if not (values.get("first_month") or values.get("origin")):
+    if not any(values.get(name) for name in PERIOD_FIELDS):
         words.append(flow_run.get_scheduled_start_time())
     shown = [f"{word:%Y-%m-%d}" if isinstance(word, date) else str(word) for word in words if word]
     return " ".join([command, *dict.fromkeys(shown)])[:120]

@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import httpx
+import polars as pl
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -21,6 +22,7 @@ from storage.synthetic.activity import generate
 from storage.synthetic.files import write_archive
 from storage.workspace import Workspace
 from tests.browser import browser_page
+from tests.flows.history import stored_until
 from tests.flows.server.serving import Served
 from tests.programs import GITEVOLVE, PREFECT, without_server
 from tests.storage.archive.server import answer, archive_server, hang_up
@@ -110,6 +112,34 @@ def test_a_schedule_fires(served, archive):
     assert run["auto_scheduled"]
     assert served.finished(run["id"])["state_name"] == "Completed"
     assert len(set(archive.asked())) == 24
+
+
+def test_a_late_refresh_keeps_its_period_also_when_one_branch_is_retried(served, archive, tmp_path):
+    workspace = Workspace(tmp_path / "workspace")
+    stored_until(workspace, archive, date(2024, 2, 28), published=date(2024, 3, 2))
+    blocker = tmp_path / "out" / "simulate"
+    blocker.parent.mkdir()
+    blocker.touch()
+    late = {"type": "SCHEDULED", "state_details": {"scheduled_time": "2024-03-01T03:00:00Z"}}
+    run = served.run(
+        "refresh",
+        state=late,
+        data="archive",
+        source=archive.url,
+        workspace=str(workspace.root),
+        out=str(blocker.parent),
+        model="own-rate",
+        popularity_model=["last"],
+    )
+    assert "simulate failed: " in served.finished(run)["state"]["message"]
+    assert (tmp_path / "out/popularity/forecasts.parquet").exists()
+
+    blocker.unlink()
+    served.api("POST", f"/flow_runs/{run}/set_state", state={"type": "SCHEDULED"})
+    assert served.finished(run)["state_name"] == "Completed"
+    assert archive.asked() == sorted(f"2024-02-29-{hour}" for hour in range(24))
+    origins = pl.read_parquet(blocker / "paths.parquet")["origin"].dt.date()
+    assert set(origins) == {date(2024, 3, 1)}
 
 
 def test_cancel_stops_the_run_and_its_workers(served, archive):
