@@ -43,7 +43,7 @@ def _totals(summary: Summary, store: Store) -> list[str]:
         f"{summary.events:,} events{'' if summary.exact else ', counted in each source apart'}."
     ]
     if (twice := sum(holding.events for holding in summary.holdings) - summary.events) > 0:
-        notes.append(f"Further rows, not counted since another source is read: {twice:,}.")
+        notes.append(f"Further rows, which another source repeats or overrides: {twice:,}.")
     if others := [f"{rows:,} {_OTHER_ROWS[name]}" for name, rows in sorted(summary.rows.items())]:
         notes.append(f"It also holds {', '.join(others)}.")
     if hours := summary.not_published:

@@ -19,3 +19,8 @@ def parse_repo(text: str) -> str:
     if not name or re.search(NOT_A_REPO_PATTERN, name):
         raise InputError(f"{text!r} is not a repository. Write owner/name or its GitHub address.")
     return name
+
+
+def parse_owner(text: str) -> str:
+    """A login, or the address of its page, as a login in lower case."""
+    return text.strip().rstrip("/").rpartition("/")[2].removeprefix("@").lower()

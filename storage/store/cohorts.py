@@ -7,7 +7,7 @@ import polars as pl
 
 from storage.cohort import Cohort, load_cohort
 from storage.errors import InputError
-from storage.names import parse_repo
+from storage.names import parse_owner, parse_repo
 from storage.schema import TIME
 from storage.store.duplicates import distinct
 from storage.store.identity import NAME, Directory, Wanted, find, owner_of
@@ -66,7 +66,7 @@ class Chooser:
             return None
         named = frozenset(parse_repo(text).lower() for text in cohort.repo)
         listed = frozenset(name.lower() for name in listed_repos(self.workspace, cohort))
-        wanted = Wanted(names=named | listed, owners=frozenset(map(_owner, cohort.owner)))
+        wanted = Wanted(names=named | listed, owners=frozenset(map(parse_owner, cohort.owner)))
         directory = find(self.snapshot, wanted, before)
         missing = _unseen(Wanted(names=named, owners=wanted.owners), directory)
         if missing == Wanted():
@@ -167,11 +167,6 @@ class Chooser:
 
 def until(before: int) -> str:
     return "" if before == LATEST else f" before {moment(before):%Y-%m-%d}"
-
-
-def _owner(text: str) -> str:
-    """A login, or the address of its page."""
-    return text.strip().rstrip("/").rpartition("/")[2].removeprefix("@").lower()
 
 
 def _unseen(wanted: Wanted, directory: Directory) -> Wanted:

@@ -11,9 +11,8 @@ from models.popularity.protocol import choose_repos, first_scored_bin
 from storage.cohort import Cohort
 from storage.errors import InputError
 from storage.github.period import midnight
-from storage.names import parse_repo
+from storage.names import parse_owner, parse_repo
 from storage.store.cohorts import StoreTooLarge, listed_repos
-from storage.store.cohorts import _owner as parse_owner
 from storage.store.identity import owner_of
 from storage.store.store import Store
 from storage.tables.counts import read_counts

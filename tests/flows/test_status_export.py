@@ -39,7 +39,7 @@ def test_status_shows_totals_sources_and_gaps(filled, capsys):
     assert run(["status"]) == 0
     out = " ".join(capsys.readouterr().out.split())
     assert "holds 5 events" in out
-    assert "another source is read: 1." in out
+    assert "repeats or overrides: 1." in out
     assert "own.csv" in out
     assert "2023-01-05 2026-04-16 all missing" in out
     assert "2026-04-16 2026-04-18 all but PushEvent known:" in out

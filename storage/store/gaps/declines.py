@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -58,19 +59,20 @@ def declines(counts: np.ndarray, others: np.ndarray, factor: float) -> Intervals
 
 def _usual(counts: np.ndarray, others: np.ndarray) -> _Usual:
     weeks, other_weeks = (days[len(days) % 7 :].reshape(-1, 7).sum(1) for days in (counts, others))
+    daily_noise = _noise(counts, lag=7)
     return _Usual(
-        count=float(np.median(weeks)) / 7,
-        share=float(np.median(weeks / np.maximum(other_weeks, 1))),
-        daily_noise=_noise(counts, lag=7),
+        count=median(weeks.tolist()) / 7,
+        share=median((weeks / np.maximum(other_weeks, 1)).tolist()),
+        daily_noise=daily_noise,
         # Two or three weeks say little of their own spread, but their days do.
-        weekly_noise=max(_noise(weeks, lag=1), _noise(counts, lag=7) / math.sqrt(7)),
+        weekly_noise=max(_noise(weeks, lag=1), daily_noise / math.sqrt(7)),
     )
 
 
 def _noise(counts: np.ndarray, lag: int) -> float:
     """Taken from differences, so that a slow decline does not pass for noise."""
     logs = np.log1p(counts)
-    return 1.4826 * float(np.median(np.abs(logs[lag:] - logs[:-lag]))) / math.sqrt(2)
+    return 1.4826 * median(np.abs(logs[lag:] - logs[:-lag]).tolist()) / math.sqrt(2)
 
 
 def _first_fall(
