@@ -39,7 +39,7 @@ def train(settings: SimulatorSettings, selected: Result, origin: datetime) -> Tr
     embedding = embed_repos.submit(selected, origin, settings.graph, seed)
     groups, embeddings = gather([grouping, embedding], "Grouping users and embedding repositories")
     events = train_events.submit(selected, origin, groups, embeddings, training, seed)
-    counts = train_counts.submit(selected, origin, training, seed)
+    counts = train_counts.submit(selected, origin, embeddings, training, seed)
     return Trained(groups, embeddings, *gather([counts, events]))
 
 

@@ -10,7 +10,7 @@ USER_LINKS = 10
 
 
 def _chained(members: pl.DataFrame) -> pl.DataFrame:
-    """Links each `repo` to those near it in its `set`: a small set fully, a large one in a chain."""
+    """Links each `repo` to those near it in its `set`: a small set fully, a large one as a band."""
     both_ways = [
         members.select("repo", other=pl.col("repo").shift(step))
         .filter(members["set"] == members["set"].shift(step))

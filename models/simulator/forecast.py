@@ -53,7 +53,7 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
     Busy repositories share shards: their paths take many steps, which they then take together.
     """
     clock, expected = fit_clock(history), history.recent_rates * days
-    features = WindowFeatures(history, clock)
+    features = WindowFeatures(history, clock, sequences.embeddings.numpy())
     repos = history.live[np.argsort(-expected[history.live], kind="stable")]
     load = paths * (1 / PATHS_A_SHARD + expected / EVENTS_A_SHARD)
 

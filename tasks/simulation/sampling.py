@@ -18,7 +18,7 @@ def plan_window(
     paths: int,
 ) -> None:
     from models.simulator.forecast import plan_shards
-    from tasks.simulation.sequences import load_sequences
+    from tasks.simulation.inputs import load_sequences
 
     history = load_history(selected, origin)
     sequences = load_sequences(history, selected, groups, embeddings)

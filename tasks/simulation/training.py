@@ -10,14 +10,23 @@ from tasks.simulation.files import load_history, save_object
 
 @stage(name="train counts", resumable=True)
 def train_counts(
-    out: Path, selected: Result, origin: datetime, settings: TrainingSettings, seed: int
+    out: Path,
+    selected: Result,
+    origin: datetime,
+    embeddings: Result,
+    settings: TrainingSettings,
+    seed: int,
 ) -> None:
+    from models.simulator.calendar import fit_clock
+    from models.simulator.counts.features import WindowFeatures
     from models.simulator.counts.training import fit_counts
+    from tasks.simulation.inputs import load_embeddings
     from tasks.supervision import supervised
 
     history = load_history(selected, origin)
+    features = WindowFeatures(history, fit_clock(history), load_embeddings(history, embeddings))
     with supervised(out, "Training the count head", settings.epochs, settings.device) as watch:
-        network, _ = fit_counts(history, settings, seed, watch)
+        network, _ = fit_counts(features, settings, seed, watch)
     save_object(network, out / "network.pt")
 
 
@@ -32,7 +41,7 @@ def train_events(
     seed: int,
 ) -> None:
     from models.simulator.events.training import fit_events
-    from tasks.simulation.sequences import load_sequences
+    from tasks.simulation.inputs import load_sequences
     from tasks.supervision import supervised
 
     history = load_history(selected, origin)

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from models.simulator.optimiser import Annealed
+from models.simulator.learning import Annealed
 from models.training import fit, seeded
 from tasks.supervision import supervised
 

@@ -3,33 +3,28 @@
 import numpy as np
 import torch
 
-from models.history.history import History
 from models.history.observed import ANY
 from models.history.vocabulary import DAY, MAX_HORIZON_DAYS, N_TYPES
-from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.network import CountNetwork, Windows
-from models.simulator.optimiser import Annealed
+from models.simulator.learning import Annealed, Draw
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
-from models.training import FitReport, Supervision, fit, seeded
+from models.training import FitReport, Supervision, seeded
 
 BATCH = 256
-TRAINING_WINDOWS = 200_000
+TRAINING_WINDOWS = 150_000
 VALIDATION_WINDOWS = 20_000
 HALF_LIFE_DAYS = 1500
 SPLIT_WEIGHT = 0.3
-POWER = 0.5
-LR = 2e-3
-WD = 0.1
-STEPS = 80
+STEPS = 60
 
 Batch = tuple[Windows, torch.Tensor]
 
 
 class CountModule(Annealed):
     def __init__(self, network: CountNetwork) -> None:
-        super().__init__(rate=LR, decay=WD)
+        super().__init__(rate=2e-3, decay=0.1)
         self.network = network
 
     def loss(self, batch: Batch) -> torch.Tensor:
@@ -58,7 +53,7 @@ def _draw_windows(
     days = days.clip(1, (end - start) // DAY)
 
     recent = features.ledger.between(repo, start - 56 * DAY, start)[:, :N_TYPES].sum(axis=1)
-    weight = (recent + 2) ** POWER * 0.5 ** ((end - start) / DAY / HALF_LIFE_DAYS)
+    weight = (recent + 2) ** 0.6 * 0.5 ** ((end - start) / DAY / HALF_LIFE_DAYS)
     weight *= history.observed.between(repo, start, start + days * DAY)[:, ANY] > 0
     weight *= history.known_types(repo, start).any(axis=1)
     if not weight.any():
@@ -67,32 +62,34 @@ def _draw_windows(
     return features.with_outcomes(repo[rows], start[rows], days[rows])
 
 
-def fit_counts(
-    history: History, settings: TrainingSettings, seed: int, supervision: Supervision | None = None
-) -> tuple[CountNetwork, FitReport]:
-    split, rng = validation_start(history), np.random.default_rng(seed)
-    features = WindowFeatures(history, fit_clock(history))
-    training = _draw_windows(features, 0, split, TRAINING_WINDOWS, rng)
-    validation = _draw_windows(features, split, history.origin, VALIDATION_WINDOWS, rng)
-    example = features.describe(np.array([0]), np.array([history.origin]), np.array([1]))
-    with seeded(seed):
-        network = CountNetwork(example.features.shape[1], settings.width)
-    if training is None or validation is None:
-        return network, FitReport([])
-    windows, counts = training
+def _batches(pool: Batch) -> Draw:
+    windows, counts = pool
 
     def draw(rng: np.random.Generator) -> Batch:
         rows = torch.from_numpy(rng.integers(len(counts), size=BATCH))
         return windows.take(rows), counts[rows]
 
-    report = fit(
-        CountModule(network),
-        draw,
-        [validation],
-        steps=int(np.clip(len(counts) // (4 * BATCH), 10, STEPS)),
-        epochs=settings.epochs,
-        patience=settings.patience,
-        seed=seed,
-        supervision=supervision,
+    return draw
+
+
+def fit_counts(
+    features: WindowFeatures,
+    settings: TrainingSettings,
+    seed: int,
+    supervision: Supervision | None = None,
+) -> tuple[CountNetwork, FitReport]:
+    origin, rng = features.history.origin, np.random.default_rng(seed)
+    split = validation_start(features.history)
+    early = _draw_windows(features, 0, split, TRAINING_WINDOWS, rng)
+    late = _draw_windows(features, split, origin, VALIDATION_WINDOWS, rng)
+    everything = _draw_windows(features, 0, origin, TRAINING_WINDOWS // 3, rng)
+    example = features.describe(np.array([0]), np.array([origin]), np.array([1]))
+    with seeded(seed):
+        network = CountNetwork(example.features.shape[1], settings.width)
+    if early is None or late is None or everything is None:
+        return network, FitReport([])
+    steps = int(np.clip(len(early[1]) // (4 * BATCH), 10, STEPS))
+    report = CountModule(network).learn(
+        _batches(early), [late], _batches(everything), steps, settings, seed, supervision
     )
     return network, report

@@ -1,5 +1,6 @@
 """Trains the LSTM on whole chunks of sequence, each step with a window end of its own."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,17 +16,17 @@ from models.simulator.events import delays
 from models.simulator.events.inputs import window_inputs
 from models.simulator.events.network import EventNetwork, Steps
 from models.simulator.events.sequences import Sequences
-from models.simulator.optimiser import Annealed
+from models.simulator.learning import Annealed
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
-from models.training import FitReport, Supervision, fit, seeded
+from models.training import FitReport, Supervision, seeded
 
 CHUNK = 48
 WARM_UP = 8  # a chunk's first steps only build up the state
 CHUNKS_A_BATCH = 32
 VALIDATION_BATCHES = 12
-STEPS = 120
-HALF_LIFE_DAYS = 500
+STEPS = 80
+HALF_LIFE_DAYS = 200
 _SPAN = 2**34
 
 
@@ -142,14 +143,14 @@ def fit_events(
     validation = [
         examples.draw(late, split, history.origin, rng) for _ in range(VALIDATION_BATCHES)
     ]
-    report = fit(
-        EventModule(network),
-        lambda rng: examples.draw(early, 0, split, rng),
+    everything = examples.weights(0, history.origin)
+    report = EventModule(network).learn(
+        partial(examples.draw, early, 0, split),
         validation,
-        steps=int(np.clip(len(history.time) // (CHUNK * CHUNKS_A_BATCH // 2), 10, STEPS)),
-        epochs=settings.epochs,
-        patience=settings.patience,
-        seed=seed,
-        supervision=supervision,
+        partial(examples.draw, everything, 0, history.origin),
+        int(np.clip(len(history.time) // (CHUNK * CHUNKS_A_BATCH // 2), 10, STEPS)),
+        settings,
+        seed,
+        supervision,
     )
     return network, report

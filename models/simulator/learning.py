@@ -1,10 +1,18 @@
-"""The Lightning module that both of the simulator's networks train in."""
+"""How both of the simulator's networks are trained."""
 
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pytorch_lightning as lightning
 import torch
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
+
+from models.simulator.settings import TrainingSettings
+from models.training import FitReport, Supervision, fit
+
+Draw = Callable[[np.random.Generator], Any]
 
 
 class Annealed(lightning.LightningModule):
@@ -32,3 +40,27 @@ class Annealed(lightning.LightningModule):
             optimiser, lambda step: min((step + 1) / (0.03 * steps), 1 - step / steps)
         )
         return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def learn(
+        self,
+        early: Draw,
+        validation: Sequence[Any],
+        everything: Draw,
+        steps: int,
+        settings: TrainingSettings,
+        seed: int,
+        supervision: Supervision | None,
+    ) -> FitReport:
+        """Train on the early data, stop by the later, then take a few gentle steps on both.
+
+        The validation period is the newest, and so the most like what is to be forecast.
+        """
+        same = {"steps": steps, "patience": settings.patience, "seed": seed}
+        report = fit(
+            self, early, validation, epochs=settings.epochs, supervision=supervision, **same
+        )
+        if report.best_epoch:
+            self.rate /= 2
+            epochs, device = math.ceil(report.best_epoch / 4), Supervision(device=settings.device)
+            fit(self, everything, [], epochs=epochs, supervision=device, **same)
+        return report
