@@ -21,26 +21,32 @@ definitions:
 
 deployments:
   - name: backfill
+    description: Download and ingest the GH Archive hours that are not stored yet.
     entrypoint: flows.backfill.backfill
     work_pool: *work_pool
     parameters: *parameters
   - name: fetch
+    description: Get the history of some repositories straight from the GitHub API.
     entrypoint: flows.fetch.fetch
     work_pool: *work_pool
     parameters: *parameters
   - name: simulate
+    description: Forecast what will happen in some repositories.
     entrypoint: flows.simulate.simulate
     work_pool: *work_pool
     parameters: *parameters
   - name: evaluate
+    description: Score past forecasts against what happened, beside simple baselines.
     entrypoint: flows.evaluate.evaluate
     work_pool: *work_pool
     parameters: *parameters
   - name: popularity
+    description: Backtest, then forecast, stars and forks in bins of 10 days.
     entrypoint: flows.popularity.popularity
     work_pool: *work_pool
     parameters: *parameters
   - name: refresh
+    description: Bring in what is new, then forecast events and popularity.
     entrypoint: flows.refresh.refresh
     work_pool: *work_pool
     parameters: *parameters

@@ -1,10 +1,13 @@
 """Where a command writes the files that its user keeps."""
 
 import itertools
+import shutil
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from flows.settings.base import ModelRunSettings
+from storage.atomic import replacing
 from storage.errors import InputError
 
 
@@ -26,3 +29,11 @@ def output_folder(settings: ModelRunSettings, command: str) -> Path:
             continue
         break
     return folder
+
+
+def deliver(files: Sequence[Path], folder: Path) -> list[Path]:
+    """Copies, so that cleaning the cache leaves them whole."""
+    for file in files:
+        with replacing(folder / file.name) as draft:
+            shutil.copyfile(file, draft)
+    return [folder / file.name for file in files]

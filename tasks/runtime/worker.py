@@ -3,6 +3,7 @@
 It imports neither Prefect nor the parent's main module, so it starts in a moment.
 """
 
+import gc
 import itertools
 import os
 import pickle
@@ -66,6 +67,7 @@ def _portable(error: BaseException) -> Exception:
 def main() -> None:
     # Ctrl-C reaches the whole process group; the parent decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # importing torch makes many lasting objects
     connection = Connection(int(sys.argv[1]))
     parent = progress.audience = Parent(connection)
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
