@@ -4,13 +4,14 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from flows.pipeline import deliver, forecast, midnight
+from flows.pipeline import forecast
 from flows.runtime.flow import command_flow
-from flows.runtime.output import output_folder
+from flows.runtime.output import deliver, output_folder
 from flows.scoreboard import scoreboard
 from flows.settings.simulate import EvaluateSettings
 from models.errors import NotEnoughData
 from models.evaluation.names import BASELINES
+from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from tasks.history import select_history

@@ -1,15 +1,11 @@
 """The chain of stages that `simulate` and `evaluate` share."""
 
-import shutil
-from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
-from pathlib import Path
+from datetime import datetime
 
 from flows.settings.simulate import SimulatorSettings
 from models.evaluation.names import BASELINES
-from storage.atomic import replacing
 from tasks.runtime.stage import Result, gather
 from tasks.simulation.baselines import sample_baseline
 from tasks.simulation.embeddings import embed_repos
@@ -27,10 +23,6 @@ class Trained:
     embeddings: Result
     counts: Result
     events: Result
-
-
-def midnight(day: date) -> datetime:
-    return datetime.combine(day, time(), UTC)
 
 
 def train(settings: SimulatorSettings, selected: Result, origin: datetime) -> Trained:
@@ -77,11 +69,3 @@ def forecast(
         Sampled(model, origin, histories[origin], gather(window))
         for origin, window in shards.items()
     ]
-
-
-def deliver(files: Sequence[Path], folder: Path) -> list[Path]:
-    """Copies, so that cleaning the cache leaves them whole."""
-    for file in files:
-        with replacing(folder / file.name) as draft:
-            shutil.copyfile(file, draft)
-    return [folder / file.name for file in files]

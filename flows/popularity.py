@@ -3,13 +3,12 @@
 from concurrent.futures import Future
 from datetime import UTC, datetime, timedelta
 
-from flows.pipeline import deliver
 from flows.runtime.flow import command_flow
-from flows.runtime.output import output_folder
+from flows.runtime.output import deliver, output_folder
 from flows.settings.popularity import PopularitySettings
 from models.popularity.baselines import BASELINES
 from storage.cohort import Cohort
-from storage.github.period import midnight
+from storage.days import midnight
 from tasks.history import select_history
 from tasks.popularity.counts import select_counts
 from tasks.popularity.files import load_outcome, load_panel

@@ -4,11 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from flows.pipeline import deliver, forecast, midnight
+from flows.pipeline import forecast
 from flows.runtime.flow import command_flow
-from flows.runtime.output import output_folder
+from flows.runtime.output import deliver, output_folder
 from flows.settings.simulate import SimulateSettings
 from models.simulator.outlook import TOTAL
+from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from tasks.history import select_history

@@ -7,10 +7,10 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import msgspec
 
+from storage.days import midnight
 from storage.github.client import PAGE_SIZE, Client, Refused
 from storage.github.items import Activity, Comment, Commit, Event, Fork, Issue, ReviewComment
 from storage.github.ledger import Window
-from storage.github.period import midnight
 from storage.github.repos import Repo
 
 SECOND = timedelta(seconds=1)

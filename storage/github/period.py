@@ -1,10 +1,11 @@
 """How far back to fetch."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime
 
 from dateutil.relativedelta import relativedelta
 
+from storage.days import midnight
 from storage.errors import InputError
 
 _UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
@@ -27,7 +28,3 @@ def start_of(since: str, now: datetime) -> datetime:
     if day > now.date():
         raise InputError(f"{since} is in the future. Give the day from which to fetch history.")
     return midnight(max(day, BEFORE_GITHUB))
-
-
-def midnight(day: date) -> datetime:
-    return datetime.combine(day, time(), UTC)

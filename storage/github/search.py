@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from storage.days import midnight
 from storage.errors import InputError
 from storage.github.client import PAGE_SIZE, Client, Refused
-from storage.github.period import BEFORE_GITHUB, midnight
+from storage.github.period import BEFORE_GITHUB
 from storage.github.repos import Repo
 
 RESULT_CAP = 1000

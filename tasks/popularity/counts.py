@@ -9,8 +9,8 @@ import polars as pl
 from models.popularity.panel import Panel
 from models.popularity.protocol import choose_repos, first_scored_bin
 from storage.cohort import Cohort
+from storage.days import midnight
 from storage.errors import InputError
-from storage.github.period import midnight
 from storage.names import parse_owner, parse_repo
 from storage.store.cohorts import StoreTooLarge, listed_repos
 from storage.store.identity import owner_of

@@ -11,7 +11,7 @@ from models.popularity.forecaster import Forecaster
 from models.popularity.panel import Panel
 from models.popularity.paper.components import components
 from models.popularity.protocol import backtest, first_scored_bin, future
-from storage.github.period import midnight
+from storage.days import midnight
 from tasks.history import load_selection
 from tasks.popularity.files import load_panel
 from tasks.runtime.stage import Result, stage

@@ -1,0 +1,38 @@
+"""`demo`: the whole pipeline, offline, on generated data."""
+
+from flows.evaluate import evaluate
+from flows.ingest import ingest
+from flows.popularity import popularity
+from flows.settings.demo import DemoSettings
+from flows.settings.ingest import IngestSettings
+from flows.settings.popularity import PopularityCohort, PopularitySettings
+from flows.settings.simulate import EvaluateSettings, SimulateSettings
+from flows.simulate import simulate
+from storage.synthetic.activity import generate
+from storage.synthetic.files import write_archive
+from tasks.runtime.outcome import Outcome, Table
+from tasks.runtime.progress import say
+from tasks.runtime.run import running
+
+
+def demo(settings: DemoSettings) -> Outcome:
+    root, seed = settings.space.root, settings.seed
+    say(f"Generating {settings.days} days of {settings.repos:,} synthetic repositories ...")
+    archive = write_archive(generate(settings.repos, settings.days, seed), root / "archive")
+    with running(settings.space):
+        ingest(IngestSettings(workspace=root, paths=archive))
+        top = PopularityCohort(top=10)
+        outcome = (
+            evaluate(EvaluateSettings(workspace=root, seed=seed, windows=3))
+            + simulate(SimulateSettings(workspace=root, seed=seed))
+            + popularity(PopularitySettings(workspace=root, seed=seed, cohort=top))
+        )
+    closing = [
+        "All of this data is synthetic: it shows how GitEvolve works, not how accurate it is.",
+        f"To try other commands on it, give them --workspace {root}",
+    ]
+    return Outcome(
+        [*dict.fromkeys(outcome.notes), *closing],
+        [Table(f"{table.title} [synthetic]", table.rows) for table in outcome.tables],
+        outcome.files,
+    )
