@@ -84,11 +84,8 @@ def _branches(
     settings: RefreshSettings, cohort: Cohort, origin: date, out: Path
 ) -> list[Future[Outcome]]:
     simulator = {name: getattr(settings, name) for name in SimulatorSettings.model_fields}
-    simulation = SimulateSettings(
-        **simulator | {"cohort": cohort, "out": out / "simulate"},
-        origin=origin,
-        model=settings.model,
-    )
+    simulator.update(cohort=cohort, out=out / "simulate", origin=origin, model=settings.model)
+    simulation = SimulateSettings(**simulator)
     stars = PopularitySettings(
         # There `top` is the number to score, not a choice of repositories.
         cohort=PopularityCohort(**cohort.model_dump(exclude={"top"})),

@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import date
 from typing import Any, TypeVar
 
-from prefect import Flow
+from prefect import Flow, get_client
 from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 from pydantic_core import to_jsonable_python
 
 from flows.runtime.artifacts import publish
-from flows.runtime.parameters import settings_from, signature_of
+from flows.runtime.parameters import is_blank, settings_from, signature_of
 from flows.settings.base import WORKSPACE_VARIABLE, RunSettings
 from storage.errors import InputError
 from tasks.runtime.outcome import Outcome
@@ -45,7 +45,7 @@ def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
 
     @functools.wraps(command)
     def run(**parameters: Any) -> Outcome:
-        settings = _anchored(settings_from(parameter.annotation, parameters))
+        settings = _anchored(settings_from(parameter.annotation, _with_deployments(parameters)))
         token = in_prefect_run.set(True)
         try:
             with _coverage_shown(settings), _own_or_parents_run(settings):
@@ -68,6 +68,20 @@ def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
 def _is_deployed() -> bool:
     context = FlowRunContext.get()
     return bool(context and context.flow_run and context.flow_run.deployment_id)
+
+
+def _with_deployments(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Saving a schedule in the UI overrides every optional field with a blank, set or not."""
+    context = FlowRunContext.get()
+    if not (context and (run := context.flow_run) and run.deployment_id):
+        return parameters
+    with get_client(sync_client=True) as client:
+        saved = client.read_deployment(run.deployment_id).parameters
+    return parameters | {
+        name: value
+        for name, value in saved.items()
+        if (run.auto_scheduled or name == "workspace") and is_blank(parameters.get(name))
+    }
 
 
 def _anchored(settings: Settings) -> Settings:

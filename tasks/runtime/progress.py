@@ -85,7 +85,8 @@ class _ProgressArtifact:
     def advance(self, amount: float) -> None:
         with self._lock:
             self._done += amount
-            if time.monotonic() - self._reported >= SECONDS_BETWEEN_REPORTS:
+            due = time.monotonic() - self._reported >= SECONDS_BETWEEN_REPORTS
+            if due and self._done < self._total:
                 self._context.run(self._report)
 
     def finish(self) -> None:

@@ -81,11 +81,21 @@ def test_users_text_stays_text_in_the_terminal_and_the_ui(cli, prefect_server):
     shown = toy.HOSTILE.replace("\x1b", "\\x1b")
     assert cli("toy", "a").out.count(shown) == 2
 
-    artifact = httpx.get(f"{prefect_server}/artifacts/toy-top-repositories/latest").json()
+    artifact = httpx.get(
+        f"{prefect_server}/artifacts/toy-top-repositories/latest", timeout=120
+    ).json()
     tokens = MarkdownIt("commonmark").enable("table").parse(artifact["data"])
     cells = [token.children for token in tokens if token.type == "inline"]
     assert {part.type for cell in cells for part in cell} == {"text"}
     assert [cell[0].content for cell in cells[-3:]] == [shown, "1,234", "0.500"]
+
+
+def test_long_work_shows_its_progress_in_the_ui(cli, prefect_server, monkeypatch):
+    monkeypatch.setattr("tasks.runtime.progress.SECONDS_BETWEEN_REPORTS", 0)
+    cli("toy", "a")
+    wanted = {"artifacts": {"type": {"any_": ["progress"]}}, "sort": "CREATED_DESC", "limit": 1}
+    [bar] = httpx.post(f"{prefect_server}/artifacts/filter", json=wanted, timeout=120).json()
+    assert (bar["description"], bar["data"]) == ("Counting", 100)
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)

@@ -11,6 +11,7 @@ from flows.runtime.flow import command_flow
 from flows.runtime.output import output_folder
 from flows.settings.base import ModelRunSettings
 from tasks.runtime.outcome import Outcome, Table
+from tasks.runtime.progress import progress
 
 HOSTILE = "[red]a|b[/red] :smile: ![x](http://a) <img> \x1b[2J"
 received = []
@@ -37,6 +38,8 @@ def toy(settings: ToySettings) -> Outcome:
         import polars as pl
 
         pl.DataFrame({"a": range(10_000)}).write_csv(settings.write_to)
+    with progress("Counting", 4) as advance:
+        advance()
     table = Table("Top 3 repositories", [{"repo": HOSTILE, "events": 1234, "share": 0.5}])
     return Outcome([HOSTILE], [table], [output_folder(settings, "toy")])
 

@@ -100,7 +100,8 @@ def test_a_schedule_fires(served, archive):
     publish(archive, date(2022, 1, 1), days=1)
     path = f"{served.address}/api/deployments/{served.deployment('backfill')['id']}/schedules"
     every_few_seconds = {"interval": 15}
-    parameters = {"first_month": "2022-01-01", "source": archive.url}
+    # The UI saves a schedule with a null for every optional field.
+    parameters = {"first_month": "2022-01-01", "source": archive.url, "workspace": None}
     [schedule] = httpx.post(
         path, json=[{"schedule": every_few_seconds, "parameters": parameters}], timeout=120
     ).json()
@@ -110,7 +111,7 @@ def test_a_schedule_fires(served, archive):
     finally:
         httpx.delete(f"{path}/{schedule['id']}", timeout=120).raise_for_status()
     assert served.finished(run["id"])["state_name"] == "Completed"
-    assert len(set(archive.asked())) == 24
+    assert len(Store(Workspace(served.workspace)).sources("2022-01-01")) == 24
 
 
 def test_a_late_refresh_keeps_its_period_also_when_one_branch_is_retried(served, archive, tmp_path):
@@ -200,7 +201,10 @@ def test_forms_describe_and_check_their_fields(served):
 
 @pytest.mark.parametrize("header", [{"Origin": "http://pages.invalid"}, {"Host": "pages.invalid"}])
 def test_another_web_page_cannot_use_the_server(served, header):
-    assert httpx.post(f"{served.address}/api/flows/filter", headers=header).status_code == 403
+    assert (
+        httpx.post(f"{served.address}/api/flows/filter", headers=header, timeout=120).status_code
+        == 403
+    )
 
 
 @pytest.mark.parametrize(
@@ -273,7 +277,7 @@ def test_edits_survive_a_restart_and_a_password_is_enforced(served):
     assert "Traceback" not in served.output
     served.start(password="me:secret")
 
-    assert httpx.post(f"{served.address}/api/flows/filter").status_code == 401
+    assert httpx.post(f"{served.address}/api/flows/filter", timeout=120).status_code == 401
     refresh = served.deployment("refresh")
     [schedule] = refresh["schedules"]
     assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 0 29 2 *")

@@ -6,7 +6,7 @@ from contextvars import copy_context
 import pytest
 
 from storage.errors import InputError
-from tasks.runtime.run import running
+from tasks.runtime.run import current_run, running
 from tasks.runtime.stage import gather
 from tests.tasks.runtime import toy
 from tests.waiting import eventually
@@ -114,6 +114,19 @@ def test_two_runs_that_need_one_result_compute_it_once(stages, source, tmp_path,
     for run in runs:
         run.join()
     assert (stages.computed, stages.cached) == (["load", "scale shard 0"], ["scale shard 0"])
+
+
+def test_stages_called_side_by_side_do_not_share_a_process(stages, source, tmp_path):
+    numbers = toy.load(source)
+    (tmp_path / "hold-0").touch()
+    held = current_run().submit("", lambda: toy.scale(numbers, 0, 1, str(tmp_path)), shard=False)
+    try:
+        eventually(lambda: list(tmp_path.glob("started-0-*")))
+        toy.scale(numbers, 1, 1, str(tmp_path))
+    finally:
+        (tmp_path / "hold-0").unlink()
+    held.result()
+    assert len({path.name.split("-")[2] for path in tmp_path.glob("started-*")}) == 2
 
 
 def test_a_worker_is_light_and_single_threaded_and_can_talk(stages, capsys, monkeypatch):
