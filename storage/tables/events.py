@@ -51,14 +51,15 @@ def _stream(batch: Batch, paths: list[Path], options: TableOptions) -> Iterator[
                 batch.archive_export |= _is_archive_export(piece, events)
                 extent.add(events)
                 yield events.drop("part")
-    if options.from_archive is not None:
-        batch.archive_export = options.from_archive
     if extent.is_empty:
         if batch.skipped:
             raise InputError(f"{paths[0]} has no usable row: {batch.notes['first_skipped']}.")
         if not batch.shard_of:  # a large export can end with an empty shard
             raise InputError(f"{paths[0]} has a header but no rows. Export it again.")
         return
+    batch.archive_export |= extent.is_all_archive
+    if options.from_archive is not None:
+        batch.archive_export = options.from_archive
     batch.volume, batch.coverage = extent.volume(), extent.coverage(paths[-1], options)
 
 
@@ -85,7 +86,8 @@ def _parts(piece: Piece) -> pl.Series | pl.Expr:
     if not piece.has("source_kind"):
         return pl.lit("")
     kinds = cells.text(piece, "source_kind")
-    return kinds.zip_with(kinds == "archive", cells.text(piece, "source")).fill_null("")
+    sources = kinds + " " + cells.text(piece, "source").fill_null("")
+    return kinds.zip_with(kinds == "archive", sources).fill_null("")
 
 
 def _join_day_and_clock(piece: Piece) -> Piece:
@@ -155,6 +157,5 @@ def _is_archive_export(piece: Piece, events: pl.DataFrame) -> bool:
         names in (("reponame", "actorlogin"), ("name", "login"))
         or piece.has("payload")
         or piece.has("file_time")
-        or (events["part"] == "archive").all()
         or (piece.key("event_id") == "id" and events["event_id"].count() > 0)
     )

@@ -7,7 +7,13 @@ import polars as pl
 
 from storage.errors import InputError
 from storage.schema import COVERAGE, TIME, VOLUME
+from storage.store.gaps.gap import holes
+from storage.store.gaps.known import EXPORT_GAPS
+from storage.store.gaps.tables import table_gaps
+from storage.store.intervals import DAY, micros, moment, subtract
 from storage.tables.options import TableOptions
+
+_FROM_ARCHIVE = pl.col("part").str.starts_with("archive")
 
 
 class Extent:
@@ -20,6 +26,10 @@ class Extent:
     @property
     def is_empty(self) -> bool:
         return not self._repos
+
+    @property
+    def is_all_archive(self) -> bool:
+        return bool(pl.concat(self._hours).select(_FROM_ARCHIVE.all()).item())
 
     def add(self, events: pl.DataFrame) -> None:
         hour = pl.col("created_at").dt.truncate("1h").alias("hour")
@@ -56,8 +66,27 @@ class Extent:
                 f"{path} has events from {days[0]} to {days[1]}, none in the stated period. "
                 "Correct --first-day and --last-day."
             )
-        rows = pl.concat(self._repos).unique().join(periods.explode("type"), on="part")
+        by_type = periods.explode("type").select("part", "type", "start", "end")
+        if parts.height > 1 and options.from_archive is not False:
+            archived = self._without_gaps(periods.filter(_FROM_ARCHIVE), by_type.schema)
+            by_type = pl.concat([by_type.filter(~_FROM_ARCHIVE), archived])
+        rows = pl.concat(self._repos).unique().join(by_type, on="part")
         return rows.with_columns(owner=pl.lit(None, pl.String)).select(COVERAGE.names())
+
+    def _without_gaps(self, periods: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+        """The store judges a table whole, where other parts would hide the archive's gaps."""
+        rows = []
+        for part, types, start, end in periods["part", "type", "start", "end"].iter_rows():
+            hours = pl.concat(self._hours).filter(part=part)
+            days = hours.group_by(pl.col("hour").to_physical() // DAY).agg(pl.sum("count"))
+            covered = [(micros(start), micros(end))]
+            gaps = EXPORT_GAPS + table_gaps(dict(days.iter_rows()), covered)
+            rows += [
+                (part, name, *map(moment, pair))
+                for name in types
+                for pair in subtract(covered, holes(gaps, name))
+            ]
+        return pl.DataFrame(rows, schema, orient="row")
 
 
 def _is_due(pieces: list[pl.DataFrame]) -> bool:

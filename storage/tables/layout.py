@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +15,7 @@ class MissingColumn(InputError):
     """The file may be a sound table of another kind."""
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """`Created At`, `created_at (UTC)` and `createdAt` are one name."""
     return re.sub(r"\(.*\)|[\W_]", "", name).casefold()

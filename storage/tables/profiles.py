@@ -12,9 +12,10 @@ from storage.schema import REPO_FACTS, TIME, USER_FACTS, Batch
 from storage.tables import cells
 from storage.tables.columns import PROFILE_TABLE, REPO_FACT_FIELDS
 from storage.tables.formats.pieces import read_pieces
-from storage.tables.layout import Piece
+from storage.tables.layout import MissingColumn, Piece
 from storage.tables.options import DateOrder
 from storage.tables.times import TimeReader
+from storage.tables.vocabulary import ARCHIVE_TYPES, event_type
 
 ACCOUNT_TYPES = {
     "user": "User",
@@ -39,6 +40,8 @@ def read_profiles(
     repos, users = [batch.repo_facts], [batch.user_facts]
     for piece in read_pieces(path, PROFILE_TABLE, errors="strict"):
         piece = cells.without_blank_rows(piece)
+        if _holds_events(piece):
+            raise MissingColumn(f"{path} holds events, not profiles. Use `gitevolve ingest`.")
         if _is_about_repos(piece):
             piece = piece.filter(~cells.is_decoration(piece, "repo"))
             facts, parts, schema = _repo_facts(piece), repos, REPO_FACTS
@@ -51,6 +54,12 @@ def read_profiles(
     if batch.repo_facts.is_empty() and batch.user_facts.is_empty():
         raise InputError(f"{path} has no row that names a repository or a user. Export it again.")
     return batch
+
+
+def _holds_events(piece: Piece) -> bool:
+    """An event's `type` would pass for an account's."""
+    kinds = cells.map_distinct(cells.text(piece, "user_type"), event_type)
+    return kinds.is_in(ARCHIVE_TYPES).any()
 
 
 def _is_about_repos(piece: Piece) -> bool:

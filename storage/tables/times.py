@@ -100,12 +100,15 @@ def _from_numbers(cells: pl.Series) -> pl.Series:
     """Spreadsheet serial numbers, 20240131 and Unix times, whose ranges lie far apart."""
     cell = pl.col("cell")
     number = cell.str.replace(",", ".").cast(pl.Float64, strict=False)
-    micros = pl.when(number.is_between(39_000, 80_000)).then(
-        ((number - _SPREADSHEET_EPOCH) * 86_400).round() * 1e6
+    serial = ((number - _SPREADSHEET_EPOCH) * 86_400).round() * 1e6
+    micros = pl.coalesce(
+        pl.when(number.is_between(39_000, 80_000)).then(serial),
+        pl.when(number == 0).then(number),
+        *(
+            pl.when((number / unit).is_between(1e9, 5e9)).then((number * (1e6 / unit)).round())
+            for unit in (1, 1e3, 1e6, 1e9)
+        ),
     )
-    for per_second in (1, 1e3, 1e6, 1e9):
-        is_unit = (number / per_second).is_between(1e9, 5e9) | (number == 0)
-        micros = micros.when(is_unit).then((number * (1e6 / per_second)).round())
     compact = cell.str.extract(r"^(20\d{6})$").str.to_date("%Y%m%d", strict=False)
     time = pl.coalesce(compact.cast(TIME), micros.cast(pl.Int64).cast(TIME))
     return cells.to_frame("cell").select(time).to_series()

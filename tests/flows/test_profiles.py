@@ -18,8 +18,10 @@ def test_counts_are_used_only_after_their_day_and_the_rest_always(cli, tmp_path)
     (tmp_path / "repos.csv").write_text("repo,language\nann/plots,R\n")
     (tmp_path / "users.csv").write_text("login,country,followers\nBo,Germany,7\n")
     (tmp_path / "bad.csv").write_text("login,followers\ncy,many\n")
+    (tmp_path / "events.csv").write_text("repo,type,actor,day\na/b,Watch,bo,2020-01-02\n")
     ran = cli("profiles", "import", tmp_path, "--observed-on", "2020-06-01", fails=True)
     assert "bad.csv, line 2" in ran.err
+    assert "events.csv" not in ran.err
 
     early, late = selection(cli, tmp_path, 2020), selection(cli, tmp_path, 2021)
     assert early.repos["language"].to_list() == ["R"]

@@ -20,7 +20,7 @@ from storage.tables.formats.records import read_records
 from storage.tables.formats.typed import read_parquet, read_workbook
 from storage.tables.layout import Layout, Piece
 
-_DAMAGE = (EOFError, IsalError, ZstdError, lzma.LZMAError, zlib.error)
+_DAMAGE: tuple[type[Exception], ...] = (EOFError, IsalError, ZstdError, lzma.LZMAError, zlib.error)
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 
 
@@ -31,6 +31,10 @@ def explaining(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{path} has half a character in {error.object[:60]!a}. Mend it."
+        ) from error
     except _DAMAGE as error:
         raise InputError(f"{path} is cut short or damaged ({error}). Get it again.") from error
     except pl.exceptions.PolarsError as error:

@@ -24,6 +24,7 @@ def read_parquet(path: Path, file: IO[bytes], layout: Layout) -> Iterator[Piece]
         names = layout.require(path, leaves)
         done = 0
         for batch in parquet.iter_batches(ROWS, columns=list(names.values()), use_threads=False):
+            batch.validate(full=True)  # polars trusts that the text is UTF-8
             table = pa.Table.from_batches([batch])
             while any(pa.types.is_struct(kind) for kind in table.schema.types):
                 table = table.flatten()

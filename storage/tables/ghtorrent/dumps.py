@@ -51,7 +51,8 @@ class Dump:
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         rows = self._rows()
-        width, positions = 0, {}
+        width = 0
+        positions: dict[str, int] = {}
         while chunk := list(islice(rows, ROWS)):
             if not positions:
                 width, positions = len(chunk[0]), self._positions(chunk[0])
