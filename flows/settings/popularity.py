@@ -24,7 +24,7 @@ class PopularityCohort(Cohort):
 
     @property
     def pool(self) -> Cohort:
-        return Cohort(**{**dict(self), "top": None})
+        return Cohort(**self.model_dump(exclude={"top"}))
 
 
 class PopularitySettings(ModelRunSettings):

@@ -135,7 +135,7 @@ def _save(out: Path, counts: pl.DataFrame, top: int, steps: int, notes: list[str
         corrections = counts.filter(pl.col(signal) < 0, pl.col("day") >= panel.start)[signal]
         if len(corrections):
             notes.append(
-                f"Negative {signal} are corrections, and count as zero: {len(corrections):,} "
-                f"days that took back {-corrections.sum():,}."
+                f"Days with negative {signal}, which are corrections and count as zero: "
+                f"{len(corrections):,}, taking back {-corrections.sum():,}."
             )
     save_panel(out, panel, repos, notes)

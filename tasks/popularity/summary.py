@@ -32,7 +32,7 @@ def score_popularity(out: Path, counts: Result, runs: list[Result]) -> None:
     panel, top = load_panel(counts)
     parts = [pl.read_parquet(run / "forecasts.parquet", glob=False) for run in runs]
     forecasts = pl.concat(parts)
-    leading = forecasts["model"].first()
+    leading = forecasts["model"][0] if forecasts.height else ""
     forecasts = forecasts.sort("model", "repo", "signal", "bin_start", "step")
     errors = scored(forecasts, panel)
     totals = summarise(errors)
@@ -53,14 +53,15 @@ def score_popularity(out: Path, counts: Result, runs: list[Result]) -> None:
     )
     tables = [
         Table(title, next_bin.drop("step").to_dicts()),
-        _future_table(forecasts.filter("future", model=leading, step=1), panel),
+        _future_table(forecasts, leading, panel),
     ]
     notes = [*_verdicts(next_bin, panel), *_fallbacks(forecasts), *_unobserved(panel, top)]
     save_outcome(out, notes, tables)
 
 
-def _future_table(future: pl.DataFrame, panel: Panel) -> Table:
+def _future_table(forecasts: pl.DataFrame, model: str, panel: Panel) -> Table:
     rows: dict[str, dict[str, object]] = {}
+    future = forecasts.filter("future", model=model, step=1)
     by_size = future.sort(pl.col("signal") != "stars", -pl.col("forecast"), "repo")
     for row in by_size.iter_rows(named=True):
         rows.setdefault(row["repo"], {"repo": row["repo"]}).update(
@@ -70,7 +71,7 @@ def _future_table(future: pl.DataFrame, panel: Panel) -> Table:
             }
         )
     first = panel.bin_start(panel.n_bins)
-    title = f"{first} to {first + timedelta(BIN_DAYS - 1)}, by {future['model'].first()}"
+    title = f"{first} to {first + timedelta(BIN_DAYS - 1)}, by {model}"
     return Table(f"The highest forecasts for {title}", list(rows.values())[:REPOS_SHOWN])
 
 
@@ -93,7 +94,8 @@ def _verdicts(next_bin: pl.DataFrame, panel: Panel) -> Iterator[str]:
             if best in BASELINES:
                 yield f"{subject}: the baseline {best} won."
             elif len(beaten):
-                yield f"{subject}: {best} won; the baseline {baseline['model']} beat {_and(beaten)}."
+                losers = " and ".join(beaten)
+                yield f"{subject}: {best} won; the baseline {baseline['model']} beat {losers}."
             else:
                 yield f"{subject}: {best} won."
 
@@ -119,7 +121,3 @@ def _unobserved(panel: Panel, top: list[str]) -> Iterator[str]:
                 f"Repositories with no future forecast of {signal}, which are mostly unobserved "
                 f"in each of the last {FRESH_BINS} bins: {count:,}."
             )
-
-
-def _and(names: pl.Series) -> str:
-    return " and ".join(names)

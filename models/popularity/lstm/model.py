@@ -1,4 +1,4 @@
-"""Trains a few small networks on every series of a panel, and averages them."""
+"""Trains two small networks on every series of a panel, and averages them."""
 
 import numpy as np
 import torch
@@ -11,13 +11,13 @@ from models.popularity.lstm.windows import Windows
 from models.popularity.panel import BIN_DAYS, Panel
 from models.training import Supervision, fit, seeded
 
-MEMBERS = 3
+MEMBERS = 2
 EPOCHS = 5
 PATIENCE = 3
-# Each member stops on a stretch of its own, so every day is trained on by the others.
-HELD_OUT_SHARE = 0.08
+# Each member stops on a stretch of its own, so every day is trained on by the other.
+HELD_OUT_SHARE = 0.04
 # Longer training memorises the few busy repositories.
-FEWEST_UPDATES, MOST_UPDATES = 60, 400
+FEWEST_UPDATES, MOST_UPDATES = 60, 750
 OBSERVED_DAYS_PER_UPDATE = 200
 WINDOWS_AT_ONCE = 2048
 

@@ -9,8 +9,8 @@ from models.popularity.panel import BIN_DAYS, Panel
 
 TRAINING_WINDOWS = 80
 VALIDATION_WINDOWS = 1000
-# Busy repositories make most of the error and quiet ones most of the data: this lies between.
-SIZE_POWER = 0.7
+# Busy repositories make most of the error, so they are drawn nearly in proportion to their counts.
+SIZE_POWER = 0.9
 
 
 class Windows:
