@@ -10,19 +10,15 @@ import argparse
 import gzip
 import json
 import re
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
+from cost import GITEVOLVE, measure
 
 from storage.archive.periods import hour_name
 from storage.store.store import Store
@@ -49,14 +45,6 @@ columns = {
 duckdb.execute("SET preserve_insertion_order = false; SET enable_progress_bar = false")
 duckdb.read_json(files, format="newline_delimited", columns=columns).write_parquet(out)
 """
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    largest_process: int  # peak resident bytes
-    all_processes: int
 
 
 def template(hour: Path) -> bytes:
@@ -88,26 +76,6 @@ def write_hour(text: bytes, folder: Path, copies: int, number: int) -> int:
         return file.tell()
 
 
-def measure(*command: object) -> Cost:
-    used, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    largest = together = 0
-    with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            try:
-                sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
-            except psutil.NoSuchProcess:
-                continue
-            largest, together = max(largest, *sizes), max(together, sum(sizes))
-            time.sleep(0.1)
-        if process.returncode:
-            output.seek(0)
-            sys.exit(output.read())
-    now = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = now.ru_utime + now.ru_stime - used.ru_utime - used.ru_stime
-    return Cost(time.perf_counter() - began, cpu, largest, together)
-
-
 def compare(hour: Path, gigabytes: float, hour_megabytes: float, scratch: Path) -> None:
     text, folder = template(hour), scratch / "archive"
     copies = max(1, round(hour_megabytes * 1e6 / len(text)))
@@ -118,7 +86,7 @@ def compare(hour: Path, gigabytes: float, hour_megabytes: float, scratch: Path) 
     records = text.count(b"\n") * copies * hours
     print(f"{hours} hours, {size / 1e9:.2f} GB unpacked, {records:,} records\n", flush=True)
 
-    ingest = (Path(sys.executable).with_name("gitevolve"), "ingest", "--workspace")
+    ingest = (GITEVOLVE, "ingest", "--workspace")
     duckdb = (sys.executable, "-c", DUCKDB, folder / "*.json.gz")
     one_record = scratch / "one.json.gz"
     with gzip.open(hour) as file:

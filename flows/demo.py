@@ -1,5 +1,7 @@
 """`demo`: the whole pipeline, offline, on generated data."""
 
+from datetime import timedelta
+
 from flows.evaluate import evaluate
 from flows.ingest import ingest
 from flows.popularity import popularity
@@ -8,11 +10,13 @@ from flows.settings.ingest import IngestSettings
 from flows.settings.popularity import PopularityCohort, PopularitySettings
 from flows.settings.simulate import EvaluateSettings, SimulateSettings
 from flows.simulate import simulate
-from storage.synthetic.activity import generate
+from storage.synthetic.activity import START, generate
 from storage.synthetic.files import write_archive
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.progress import say
 from tasks.runtime.run import running
+
+WINDOWS, DAYS = 3, 16
 
 
 def demo(settings: DemoSettings) -> Outcome:
@@ -21,10 +25,17 @@ def demo(settings: DemoSettings) -> Outcome:
     archive = write_archive(generate(settings.repos, settings.days, seed), root / "archive")
     with running(settings.space):
         ingest(IngestSettings(workspace=root, paths=archive))
+        origin = START + timedelta(settings.days - WINDOWS * DAYS)
         top = PopularityCohort(top=10)
         outcome = (
-            evaluate(EvaluateSettings(workspace=root, seed=seed, windows=3))
-            + simulate(SimulateSettings(workspace=root, seed=seed))
+            evaluate(
+                EvaluateSettings(
+                    workspace=root, seed=seed, origin=origin, windows=WINDOWS, days=DAYS
+                )
+            )
+            + simulate(
+                SimulateSettings(workspace=root, seed=seed, trained_before=origin, days=DAYS)
+            )
             + popularity(PopularitySettings(workspace=root, seed=seed, cohort=top))
         )
     closing = [

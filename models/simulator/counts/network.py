@@ -14,12 +14,12 @@ TINY = 1e-8
 
 # Before training, and on data too thin to train on, the network gives these: a blend of recent
 # rates, spread by a mixture with a lull, an ordinary spell and a surge.
-_LAG_PRIOR = (0.02, 0.04, 0.1, 0.15, 0.25, 0.22, 0.14, 0.05, 0.03)
+_LAG_PRIOR = (0.03, 0.05, 0.1, 0.1, 0.15, 0.17, 0.17, 0.13, 0.1)
 _WEIGHT_PRIOR = (0.2, 0.7, 0.1)
-_SCALE_PRIOR = (0.55, 0.95, 1.8)
-_SHAPE_PRIOR = (3.0, 8.0, 2.0)
-_FLOOR_PRIOR = 1e-3  # events a day, of each type
-_CONCENTRATION_PRIOR = 30.0
+_SCALE_PRIOR = (0.45, 0.85, 1.8)
+_SHAPE_PRIOR = (1.0, 2.5, 0.7)
+_FLOOR_PRIOR = 3e-4  # events a day, of each type
+_CONCENTRATION_PRIOR = 5.0
 
 
 class Windows(NamedTuple):
@@ -100,11 +100,15 @@ class CountNetwork(nn.Module):
         rate = (attention * windows.rates).sum(dim=2) / attention.sum(dim=2)
         rate = rate * _around(1.0, gain, 2).exp() + _around(_FLOOR_PRIOR, floor, 8).exp()
         expected = rate * windows.exposure
+        total = expected.sum(-1, keepdim=True)
+        # The busier a repository, the steadier its count and its mix of types.
+        size = (total.detach() + 1).log()
+        scale = _around(_SCALE_PRIOR, scale, 3) * (-0.15 * size).exp()
         return Counts(
             log_weight=_around(_WEIGHT_PRIOR, weight, 5).log_softmax(dim=-1),
-            mean=expected.sum(-1, keepdim=True) * _around(_SCALE_PRIOR, scale, 3).exp() + TINY,
-            shape=_around(_SHAPE_PRIOR, shape, 3).exp(),
+            mean=total * scale.exp() + TINY,
+            shape=(_around(_SHAPE_PRIOR, shape, 3) + 0.3 * size).exp(),
             expected=expected,
             tilt=tilt.tanh(),
-            concentration=_around(_CONCENTRATION_PRIOR, concentration, 4).exp(),
+            concentration=(_around(_CONCENTRATION_PRIOR, concentration, 4) + 0.5 * size).exp(),
         )
