@@ -12,6 +12,7 @@ from storage.archive.facts import Facts, first_sightings
 from storage.archive.periods import TIMELINE_END
 from storage.archive.records import Event
 from storage.archive.stream import MB, Records
+from storage.days import GITHUB_FOUNDED
 from storage.schema import EVENTS, TIME
 
 PIECE_EVENTS = 100_000
@@ -19,7 +20,6 @@ PIECE_BYTES = 256 * MB
 
 _COLUMNS = pl.Schema({**EVENTS, "created_at": pl.String(), "in_org": pl.Boolean()})
 _OTHER_TIME_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y/%m/%d %H:%M:%S %z")
-_GITHUB_FOUNDED = datetime(2007, 10, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _is_named() -> pl.Expr:
 
 
 def _is_possible(time: str) -> pl.Expr:
-    return pl.col(time).is_between(_GITHUB_FOUNDED, datetime.now(UTC) + timedelta(days=1))
+    return pl.col(time).is_between(GITHUB_FOUNDED, datetime.now(UTC) + timedelta(days=1))
 
 
 def _with_times(table: pl.DataFrame, column: str) -> pl.DataFrame:

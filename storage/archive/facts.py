@@ -11,9 +11,6 @@ from storage.archive.timeline import Converted, repo_in_url
 # The values of a row of one of the tables below; none, where there is nothing to say.
 Row = tuple[Any, ...]
 
-MAX_DESCRIPTION = 1000
-_EMAIL = r"[\w.+%-]+@[\w-]+(\.[\w-]+)+"
-
 _REPO_ROW = pl.Schema(
     {
         "observed_at": pl.String,
@@ -60,10 +57,7 @@ class Facts:
         self._users.add_rows(users)
 
     def repos(self) -> pl.DataFrame:
-        description = pl.col("description").str.replace_all(_EMAIL, "").str.head(MAX_DESCRIPTION)
-        return self._repos.build().with_columns(
-            description.str.strip_chars().replace("", None), pl.col("language").replace("", None)
-        )
+        return self._repos.build().with_columns(pl.col("language").replace("", None))
 
     def users(self) -> pl.DataFrame:
         return self._users.build()

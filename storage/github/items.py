@@ -106,6 +106,3 @@ class Commit(msgspec.Struct):
     def events(self) -> Iterator[Event]:
         # Commits of one second come from a rebase and were pushed together, so they are one event.
         yield Event("commit", "PushEvent", self.position, self.author)
-
-
-Item = Issue | Comment | Fork | Activity | Commit

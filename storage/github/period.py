@@ -5,11 +5,10 @@ from datetime import date, datetime
 
 from dateutil.relativedelta import relativedelta
 
-from storage.days import midnight
+from storage.days import GITHUB_FOUNDED, midnight
 from storage.errors import InputError
 
 _UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
-BEFORE_GITHUB = date(2007, 10, 1)
 
 
 def start_of(since: str, now: datetime) -> datetime:
@@ -27,4 +26,4 @@ def start_of(since: str, now: datetime) -> datetime:
             ) from None
     if day > now.date():
         raise InputError(f"{since} is in the future. Give the day from which to fetch history.")
-    return midnight(max(day, BEFORE_GITHUB))
+    return max(midnight(day), GITHUB_FOUNDED)

@@ -7,10 +7,9 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from storage.days import midnight
+from storage.days import GITHUB_FOUNDED
 from storage.errors import InputError
 from storage.github.client import PAGE_SIZE, Client, Refused
-from storage.github.period import BEFORE_GITHUB
 from storage.github.repos import Repo
 
 RESULT_CAP = 1000
@@ -68,7 +67,7 @@ def _read(client: Client, terms: str, divisible: bool) -> tuple[list[Repo], bool
 
 def _without_created(query: str, last: datetime) -> tuple[str, datetime, datetime]:
     """Take the user's own bounds out of the query, since GitHub would not intersect two ranges."""
-    first = midnight(BEFORE_GITHUB)
+    first = GITHUB_FOUNDED
     for bounds in _CREATED.findall(query):
         low, high = _parse_range(bounds)
         first, last = max(first, low or first), min(last, high or last)

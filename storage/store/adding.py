@@ -17,6 +17,8 @@ from storage.store.intervals import DAY, HOUR
 from storage.store.parts import SCHEMAS, Part
 
 _CHUNK_ROWS = 1_000_000
+_MAX_DESCRIPTION = 1000
+_EMAIL = r"[\w.+%-]+@(?:[\w-]+\.)+\p{L}{2,}"
 
 
 class Tally(NamedTuple):
@@ -73,6 +75,9 @@ class _Draft:
     def _stamped(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
         if rows.schema != SCHEMAS[table]:
             rows = rows.select(SCHEMAS[table].names()).cast(SCHEMAS[table])
+        if table == "repo_facts":
+            text = pl.col("description").str.replace_all(_EMAIL, "").str.head(_MAX_DESCRIPTION)
+            rows = rows.with_columns(text.str.strip_chars().replace("", None))
         return rows.with_columns(batch=pl.lit(self.id, pl.Int64), kind=pl.lit(self.batch.kind))
 
     def _write_events(self, events: pl.DataFrame) -> None:

@@ -128,23 +128,24 @@ class Chooser:
         """key, events. Sources that repeat each other do not raise a repository's rank."""
         time = pl.col("created_at")
         directory = pool or self._without_ids(before)
-        counts = [pl.DataFrame(schema={"key": pl.String, "events": pl.UInt32})]
+        days = self.snapshot.daily(before).filter(pl.col("type").is_in(self.ranked_by or []))
+        day = pl.col("day").cast(TIME)
+        keyed = pool.rows_of(days, day) if pool else directory.with_keys(days.collect(), day)
+        reported = keyed.group_by("key", "type", "day").agg(events=pl.max("count"))
+        counts = [reported.group_by("key").agg(pl.sum("events"))]
         for rows in self.snapshot.event_slices(before):
             if self.ranked_by:
                 rows = rows.filter(pl.col("type").is_in(self.ranked_by))
             keyed = pool.rows_of(rows, time) if pool else directory.with_keys(rows.collect(), time)
             if keyed["kind"].n_unique() > 1:  # kinds number the same event differently
                 keyed = keyed.with_columns(event_id=pl.lit(None, pl.Int64))
-            counts.append(distinct(keyed).group_by("key").len("events"))
+            if reported.height:  # a day's reported count stands for that day's events
+                dated = keyed.with_columns(day=time.dt.date())
+                keyed = dated.join(reported, on=["key", "type", "day"], how="anti")
+            counts.append(distinct(keyed).group_by("key").agg(events=pl.len().cast(pl.Int64)))
             if sum(map(len, counts[1:])) > len(counts[0]):
                 counts = [pl.concat(counts).group_by("key").sum()]
-        if self.ranked_by:
-            days = self.snapshot.daily(before).filter(pl.col("type").is_in(self.ranked_by))
-            day = pl.col("day").cast(TIME)
-            keyed = pool.rows_of(days, day) if pool else directory.with_keys(days.collect(), day)
-            reported = keyed.group_by("key", "type", "day").agg(events=pl.max("count"))
-            counts.append(reported.select("key", "events"))
-        return pl.concat(counts, how="vertical_relaxed").group_by("key").sum()
+        return pl.concat(counts).group_by("key").sum()
 
     def _without_ids(self, before: int) -> Directory:
         rows = self.snapshot.events(before).filter(pl.col("repo_id").is_null())

@@ -49,9 +49,15 @@ def export(snapshot: Snapshot, cohort: Directory | None, path: Path) -> int:
         entry.id: PurePath(entry.source).name if entry.kind == "table" else entry.source
         for entry in snapshot.entries
     }
-    source = pl.col("batch").replace_strict(sources, return_dtype=pl.String)
+    kinds = {
+        entry.id: "archive export" if entry.archive_export else entry.kind
+        for entry in snapshot.entries
+    }
+    source, kind = (
+        pl.col("batch").replace_strict(names, return_dtype=pl.String) for names in (sources, kinds)
+    )
     pieces = (
-        events.with_columns(source=source, source_kind="kind")
+        events.with_columns(source=source, source_kind=kind)
         .select(EXPORT.names())
         .sort("created_at", *(name for name in EXPORT if name != "created_at"))
         for events in every_event(snapshot, cohort)

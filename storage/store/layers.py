@@ -8,7 +8,7 @@ from storage.schema import PAPER_TYPES, Kind
 from storage.store.catalog import Entry
 from storage.store.gaps.archive import archive_gaps
 from storage.store.gaps.gap import Gap, holes, within
-from storage.store.gaps.known import COLLAPSES, MISSING
+from storage.store.gaps.known import EXPORT_GAPS
 from storage.store.gaps.tables import table_gaps
 from storage.store.intervals import Intervals, subtract, union
 from storage.store.snapshot import Snapshot
@@ -42,7 +42,9 @@ def claims(snapshot: Snapshot, before: int) -> Iterator[Claim]:
     for entry in snapshot.entries:
         table = entry.shard_of or entry.number
         groups[entry.kind, table if entry.kind == "table" else ""].append(entry)
-    for (kind, _), entries in groups.items():
+    inherited = EXPORT_GAPS
+    # The archive comes first: where its hours are thin, an export of them is no stand-in.
+    for (kind, _), entries in sorted(groups.items(), key=lambda group: group[0][0] != "archive"):
         spans = _spans(snapshot, entries, before)
         if not spans:
             continue
@@ -50,7 +52,7 @@ def claims(snapshot: Snapshot, before: int) -> Iterator[Claim]:
         seen = {name for first in firsts for name in first if first[name] < before}
         if kind == "table":
             # Only an event shows that a table holds a type, and a later one must not show it.
-            yield _table(snapshot, entries, spans, seen)
+            yield _table(snapshot, entries, spans, seen, inherited)
             continue
         types = {*PAPER_TYPES, *seen, *(span.type for span in spans if span.type)}
         gaps = []
@@ -59,6 +61,7 @@ def claims(snapshot: Snapshot, before: int) -> Iterator[Claim]:
             counted = [e for e in entries if e.number in snapshot.counted or e.first is None]
             judged = extent(_spans(snapshot, counted, before))
             gaps = archive_gaps(snapshot.archive_volume, judged, extent(spans))
+            inherited = EXPORT_GAPS + gaps
         yield Claim(kind, kind, entries, spans, types, gaps)
 
 
@@ -67,14 +70,20 @@ def _spans(snapshot: Snapshot, entries: list[Entry], before: int) -> list[Span]:
     return [span._replace(end=min(span.end, before)) for span in every if span.start < before]
 
 
-def _table(snapshot: Snapshot, shards: list[Entry], spans: list[Span], types: set[str]) -> Claim:
+def _table(
+    snapshot: Snapshot,
+    shards: list[Entry],
+    spans: list[Span],
+    types: set[str],
+    inherited: list[Gap],
+) -> Claim:
     covered = extent(spans)
     volume: Counter[int] = Counter()
     for shard in shards:
         volume.update(snapshot.table_volume.get(shard.number, {}))
     gaps = table_gaps(volume, covered)
     if any(shard.archive_export for shard in shards):
-        gaps += within([collapse.gap() for collapse in COLLAPSES + MISSING], covered)
+        gaps += within(inherited, covered)
     if shards[0].shard_of:
         sets = {span.subjects for span in spans}
         spans = [Span(subjects, None, *pair) for subjects in sets for pair in covered]

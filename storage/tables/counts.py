@@ -4,13 +4,14 @@ from pathlib import Path
 
 import polars as pl
 
+from storage.days import GITHUB_FOUNDED
 from storage.errors import InputError
 from storage.tables import cells
 from storage.tables.columns import COUNT_TABLE
 from storage.tables.formats.pieces import read_pieces
 from storage.tables.layout import Piece, column_key
 from storage.tables.options import DateOrder
-from storage.tables.times import GITHUB_FOUNDED, TimeReader
+from storage.tables.times import TimeReader
 
 SIGNALS = ("stars", "forks")
 _NUMBERS = (*SIGNALS, *(f"total_{signal}" for signal in SIGNALS))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from storage.days import GITHUB_FOUNDED
 from storage.errors import InputError
 from storage.schema import EVENTS, Batch
 from storage.tables import cells, vocabulary
@@ -16,7 +17,7 @@ from storage.tables.folders import export_label, shard_pattern
 from storage.tables.formats.pieces import explaining, read_pieces
 from storage.tables.layout import Piece
 from storage.tables.options import TableOptions
-from storage.tables.times import GITHUB_FOUNDED, TimeReader
+from storage.tables.times import TimeReader
 
 # Every id in the archive is above this; a smaller `id` is a row or issue number.
 _FIRST_EVENT_ID = 10**9

@@ -1,15 +1,11 @@
 """Dates and times as databases and spreadsheets write them. A time with no zone is UTC."""
 
-from datetime import UTC, datetime
-
 import polars as pl
 
 from storage.schema import TIME
 from storage.tables.cells import text
 from storage.tables.layout import Piece
 from storage.tables.options import DateOrder
-
-GITHUB_FOUNDED = datetime(2007, 10, 1, tzinfo=UTC)
 
 _COMMON = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S UTC", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]

@@ -61,6 +61,9 @@ MISSING = tuple(
 )
 
 
+EXPORT_GAPS = [collapse.gap() for collapse in COLLAPSES + MISSING]
+
+
 def known_collapses(start: datetime, end: datetime) -> list[Collapse]:
     """Those that touch the period from `start` up to `end`."""
     return [c for c in COLLAPSES if c.start < end and (c.end is None or c.end > start)]

@@ -61,12 +61,12 @@ def test_real_files_of_every_era(tmp_path, name, records, stars, duplicates, hou
         assert batch.coverage.rows() == [(*[None] * 4, start, start + timedelta(hours=1))]
     else:
         assert not batch.coverage["repo"].has_nulls()
-    for table in (batch.events, batch.repo_facts, batch.user_facts):
-        for column in table.select(pl.col(pl.String)):
-            assert not column.str.contains(r"\w@\w+\.\w").any()
 
     tally = Store(Workspace(tmp_path)).add(read_archive(path))
     assert tally == (records, len(found) - duplicates, duplicates, records - len(found))
+    stored = pl.concat(map(pl.read_parquet, tmp_path.rglob("*.parquet")), how="diagonal")
+    for column in stored.select(pl.col(pl.String)):
+        assert not column.str.contains(r"\w@\w+\.\w").any()
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_payload_facts_are_dated_and_hold_no_private_text(tmp_path):
     request = {"body": "secret", "base": {"repo": profile}, "merged": True}
     comment = {"body": "secret", "user": {"id": 9, "login": "Copilot", "type": "Bot"}}
     fork = {"id": 2, "full_name": "user4/widget", "owner": {"type": "User"}}
-    created = {"ref_type": "repository", "description": "Widgets ada@example.org"}
+    created = {"ref_type": "repository", "description": "Widgets"}
     merged = {"action": "closed", "pull_request": request, "comment": comment}
     records = [
         record(3, type="PullRequestEvent", payload=merged, org={}),

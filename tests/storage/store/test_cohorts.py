@@ -54,6 +54,22 @@ def test_the_top_for_daily_counts_goes_by_stars_and_forks(store):
     assert set(store.daily_counts(Cohort(top=1), chosen_before=day(5))["repo"]) == {"o1/r1"}
 
 
+def test_stars_both_reported_and_seen_as_events_count_once_in_a_rank(store):
+    stars = [event(f"o/s{n}", 2, "WatchEvent", repo_id=10 + n) for n in (3, 4) for _ in range(n)]
+    reported = {"repo_id": 13, "repo": "o/s3", "type": "WatchEvent", "day": day(2).date()}
+    store.add(archive("stars", stars))
+    store.add(Batch("fetch", "api", daily=frame(DAILY, [reported | {"count": 3}])))
+    assert set(store.daily_counts(Cohort(top=1))["repo"]) == {"o/s4"}
+
+
+@pytest.mark.parametrize("kind", ["archive", "api", "table"])
+def test_no_source_gets_an_email_address_into_a_description(store, kind):
+    fact = {"repo_id": 1, "description": "For vue@3.4: ada@mail.example.org", "observed_at": day(1)}
+    store.add(Batch("facts", kind, repo_facts=frame(REPO_FACTS, [fact])))
+    repos = store.select(Cohort(repo=["o1/r1"]), day(10)).repos
+    assert repos["description"].to_list() == ["For vue@3.4:"]
+
+
 def test_a_sample_depends_on_the_seed_alone(store):
     draws = [chosen(store, sample=3, seed=seed) for seed in (0, 0, 1)]
     assert draws[0] == draws[1] != draws[2]

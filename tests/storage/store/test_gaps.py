@@ -131,6 +131,13 @@ def test_a_table_source_stands_in_where_the_archive_collapsed(store):
     assert store.select(Cohort(), day(TO_2026 + 5)).events["actor"].to_list() == ["table"]
 
 
+def test_an_export_is_no_stand_in_where_the_archive_itself_is_thin(store, activity):
+    events = thinned(activity, pl.when(STAR & (AGE > 60)).then(0.1).otherwise(1))
+    store.add(table("bigquery", events, 0, DAYS, archive_export=True))
+    store.add(archive("hours", events, 0, DAYS))
+    assert observed(store) == ([(0, DAYS)], [(0, pytest.approx(60, abs=1))])
+
+
 def test_quiet_weekends_and_dormancy_in_a_table_are_not_gaps(store):
     weekdays = [event("a/a", n) for n in range(60) if n % 7 < 5 for _ in range(50)]
     rarely = [event("a/a", n) for n in (200, 215, 260)]
