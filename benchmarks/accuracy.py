@@ -38,7 +38,9 @@ def cases(origin: date) -> dict[str, Case]:
         "90-days": Case(origin, ("--days", 90, "--windows", 2)),
         "stars-and-forks": Case(origin, rows=pl.col("type").is_in(["WatchEvent", "ForkEvent"])),
         "one-type": Case(origin, rows=pl.col("type") == "IssuesEvent"),
-        "mostly-dormant": Case(origin, rows=(last_year < 12) & (day.min().over("repo") < origin - timedelta(365))),
+        "mostly-dormant": Case(
+            origin, rows=(last_year < 12) & (day.min().over("repo") < origin - timedelta(365))
+        ),
     }
 
 

@@ -6,11 +6,11 @@ archive (`PushEvent`), and repository names as `owner/name`.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 
-TIME = pl.Datetime("us", "UTC")
+TIME: Any = pl.Datetime("us", "UTC")  # Any, or mypy cannot join it with the type classes
 
 Kind = Literal["archive", "api", "table"]
 

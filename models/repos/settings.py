@@ -6,7 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 class GraphSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    size: int = Field(32, ge=2, le=1024, description="Numbers in a repository's embedding.")
+    size: int = Field(default=32, ge=2, le=1024, description="Numbers in a repository's embedding.")
     shared_users: bool = Field(
-        True, description="Link repositories that share users, besides those with one creator."
+        default=True,
+        description="Link repositories that share users, besides those with one creator.",
     )

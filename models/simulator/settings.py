@@ -8,11 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field
 class TrainingSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    epochs: int = Field(12, ge=1, le=1000, description="The most epochs to train for.")
+    epochs: int = Field(default=12, ge=1, le=1000, description="The most epochs to train for.")
     patience: int = Field(
-        4, ge=1, description="Stop after this many epochs without a better validation loss."
+        default=4, ge=1, description="Stop after this many epochs without a better validation loss."
     )
-    width: int = Field(64, ge=4, le=1024, description="Units in the LSTM and in each hidden layer.")
+    width: int = Field(
+        default=64, ge=4, le=1024, description="Units in the LSTM and in each hidden layer."
+    )
     device: Literal["auto", "cpu", "cuda"] = Field(
-        "auto", description="Where to train; auto takes a CUDA GPU if there is one."
+        default="auto", description="Where to train; auto takes a CUDA GPU if there is one."
     )

@@ -6,4 +6,4 @@ from pydantic import BaseModel, ConfigDict, Field
 class GroupSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    count: int = Field(100, ge=1, le=1000, description="User groups; fewer on small data.")
+    count: int = Field(default=100, ge=1, le=1000, description="User groups; fewer on small data.")

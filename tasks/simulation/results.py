@@ -56,5 +56,5 @@ def collect_paths(out: Path, samples: list[Sampled]) -> None:
 def summarise(out: Path, sampled: Sampled, days: int, paths: int) -> None:
     history = load_history(sampled.selected, sampled.origin)
     table = outlook(history, load_paths(sampled.shards), days, paths)
-    about = {"model": pl.lit(sampled.model), "origin": sampled.origin, "days": days}
-    table.with_columns(**about).write_parquet(out / "forecast.parquet")
+    table = table.with_columns(model=pl.lit(sampled.model), origin=sampled.origin, days=days)
+    table.write_parquet(out / "forecast.parquet")

@@ -51,9 +51,9 @@ class Sequences:
     @cached_property
     def _cohort_mix(self) -> np.ndarray:
         counts = np.bincount(self._cells(slice(None)), minlength=N_TOKENS * self.n_groups)
-        counts = counts.reshape(N_TOKENS, -1)[:N_TYPES] + 0.01
-        counts[:, NO_GROUP] = 0
-        return counts / counts.sum(axis=1, keepdims=True)
+        mix = counts.reshape(N_TOKENS, -1)[:N_TYPES] + 0.01
+        mix[:, NO_GROUP] = 0
+        return mix / mix.sum(axis=1, keepdims=True)
 
     def usual_groups(self, last: np.ndarray) -> Tensor:
         """[sequences, types, groups]: who acted lately, drawn toward the cohort's mix."""
