@@ -58,7 +58,7 @@ COVERAGE = pl.Schema(
 # Events by hour and type, counted before any filter.
 VOLUME = pl.Schema({"hour": TIME, "type": pl.String, "count": pl.Int64})
 
-# Counts that come without times or actors, as the API's star history does. A row is an observed day.
+# Counts without times or actors, as in the API's star history. A row is an observed day.
 DAILY = pl.Schema(
     {"repo_id": pl.Int64, "repo": pl.String, "type": pl.String, "day": pl.Date, "count": pl.Int64}
 )

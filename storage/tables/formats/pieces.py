@@ -20,7 +20,7 @@ from storage.tables.formats.records import read_records
 from storage.tables.formats.typed import read_parquet, read_workbook
 from storage.tables.layout import Layout, Piece
 
-_DAMAGE: tuple[type[Exception], ...] = (EOFError, IsalError, ZstdError, lzma.LZMAError, zlib.error)
+_DAMAGE: tuple[type[Exception], ...] = (EOFError, IsalError, ZstdError, lzma.LZMAError, zlib.error)  # type: ignore[assignment]
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 
 
