@@ -25,6 +25,10 @@ def plan(ledger: Ledger, since: datetime, now: datetime) -> None:
     for feed in FEEDS:
         if feed == "stars":
             ledger.ask(feed, since, whole_star_days_end(now), timedelta(0))
+        elif feed == "activity" and ledger.commits_until and feed in ledger.asked:
+            # A push and its commit have different ids, so the two lists must never overlap.
+            since_commits = max(ledger.asked[feed][1] - ledger.commits_until, timedelta(0))
+            ledger.ask(feed, since, now, min(_OVERLAP, since_commits))
         elif feed != "commits":
             ledger.ask(feed, since, now, _OVERLAP)
 
@@ -103,7 +107,8 @@ class History:
 
     def _shortfall(self, window: Window) -> list[Window]:
         reached = window.reached or window.end
-        if reached <= window.start:
+        start = window.new_from or window.start
+        if reached <= start:
             return []
         if window.feed != "activity":
             self._report.problems.append(
@@ -115,7 +120,7 @@ class History:
             "branch changes are unobserved."
         )
         self._ledger.commits_until = max(self._ledger.commits_until or reached, reached)
-        return [Window("commits", window.start, reached)]
+        return [Window("commits", start, reached)]
 
     def _keep_creation(self, start: datetime, end: datetime) -> None:
         """No list has the repository's own creation, which the archive has, except for forks."""

@@ -23,6 +23,7 @@ class Window(msgspec.Struct):
     end: datetime
     cursor: str | None = None
     reached: datetime | None = None
+    new_from: datetime | None = None  # what lies before this was read once already
 
 
 class Ledger(msgspec.Struct):
@@ -40,11 +41,11 @@ class Ledger(msgspec.Struct):
             return
         first, last = self.asked[feed]
         if end > last:
-            unread = [w for w in self.todo if w == Window(feed, w.start, last)]
+            unread = [w for w in self.todo if w == Window(feed, w.start, last, new_from=w.new_from)]
             if unread:
                 unread[0].end = end
             else:
-                self.todo.append(Window(feed, max(last - overlap, first), end))
+                self.todo.append(Window(feed, max(last - overlap, first), end, new_from=last))
         if start < first:
             self.todo.append(Window(feed, start, first))
         self.asked[feed] = (min(start, first), max(end, last))

@@ -105,6 +105,20 @@ def test_commits_stand_in_where_pushes_cannot_be_listed(github, fetch):
     assert "commits" in source.notes["pushes"]
 
 
+@pytest.mark.parametrize("refused_first", [True, False])
+def test_a_push_counts_once_when_two_fetches_read_different_lists(github, fetch, refused_first):
+    pushes = [("PushEvent", None, "ann", at) for at in (ago(900), ago(minutes=3))]
+    repo = github.host(Repo("acme/app", events=pushes))
+    repo.commit("ann", ago(minutes=4))
+
+    for refused in (refused_first, not refused_first):
+        repo.refusals = {"activity": 403} if refused else {}
+        fetch("acme/app")
+        github.sleep(3600)
+
+    assert fetch.events("acme/app").total() == 1
+
+
 def test_a_push_log_that_starts_late_is_not_taken_for_silence(github, fetch):
     pushes = [("PushEvent", None, "ann", ago(n)) for n in (100, 50)]
     repo = github.host(Repo("acme/app", events=pushes))
