@@ -1,6 +1,6 @@
 """A hash of the code behind a module, found by reading imports rather than running them."""
 
-import ast
+import dis
 import hashlib
 import importlib.metadata
 import sys
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
+from types import CodeType
 
 PACKAGES = ("flows", "tasks", "models", "storage")
 # It carries results about and does not shape them.
@@ -80,18 +81,22 @@ def _data(package: Path) -> Iterator[Path]:
 
 @cache
 def _imports(source: bytes, package: str) -> list[str]:
-    """Every name that an import statement mentions, inside functions too."""
+    """Every name that an import statement mentions, inside functions too.
+
+    From bytecode, because `ast.parse` in Python 3.11 can crash when two threads are in it.
+    """
     names = []
-    statements: list[ast.AST] = [ast.parse(source)]
-    while statements:
-        node = statements.pop()
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            base = resolve_name("." * node.level + (node.module or ""), package)
-            names += [f"{base}.{alias.name}" for alias in node.names]
-        else:
-            statements += [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.expr)]
+    blocks = [compile(source, package, "exec", dont_inherit=True)]
+    while blocks:
+        block = blocks.pop()
+        blocks += [inner for inner in block.co_consts if isinstance(inner, CodeType)]
+        if dis.opmap["IMPORT_NAME"] not in block.co_code[::2]:
+            continue
+        steps = [step for step in dis.get_instructions(block) if step.opname != "EXTENDED_ARG"]
+        for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                base = resolve_name("." * level.argval + step.argval, package)
+                names += [base, *(f"{base}.{member}" for member in members.argval or ())]
     return names
 
 

@@ -38,10 +38,11 @@ def toy(settings: ToySettings) -> Outcome:
         import polars as pl
 
         pl.DataFrame({"a": range(10_000)}).write_csv(settings.write_to)
+    folder = output_folder(settings, "toy")
     with progress("Counting", 4) as advance:
         advance()
     table = Table("Top 3 repositories", [{"repo": HOSTILE, "events": 1234, "share": 0.5}])
-    return Outcome([HOSTILE], [table], [output_folder(settings, "toy")])
+    return Outcome([HOSTILE], [table], [folder])
 
 
 COMMAND = Command("toy", "A toy.", f"{__name__}:ToySettings", f"{__name__}:toy", ("paths",))

@@ -1,5 +1,7 @@
+import ast
 import importlib
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -45,3 +47,15 @@ def test_the_hash_covers_library_versions(project, monkeypatch):
     monkeypatch.setattr(code, "_library_versions", code._library_versions.__wrapped__)
     importlib.invalidate_caches()
     assert code.code_on_disk("shop.task") != before
+
+
+def test_the_imports_found_in_the_project_are_those_of_its_syntax_tree():
+    root = Path(code.__file__).parents[2]
+    for path in [*root.glob("tasks/**/*.py"), *root.glob("models/**/*.py")]:
+        expected = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                expected |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                expected |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        assert set(code._imports(path.read_bytes(), "tasks")) == expected, path
