@@ -75,7 +75,7 @@ def _select(settings: EvaluateSettings, bounds: list[datetime]) -> tuple[list[Re
     with progress("Selecting history", len(bounds)) as advance:
         try:
             first = before(bounds[0])
-            surveyed = survey(first, bounds[0], settings.days * settings.windows, settings.paths)
+            surveyed = survey(first, bounds[0], settings.days, settings.paths, settings.windows)
         except (InputError, NotEnoughData) as error:
             if settings.origin:
                 raise

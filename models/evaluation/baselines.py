@@ -9,12 +9,15 @@ import numpy as np
 
 from models.history.history import History
 from models.history.vocabulary import DAY, N_TYPES, UNKNOWN_GROUP, WEEK
+from models.runs import runs
 from models.simulator.paths import Paths
 
 RESAMPLED_WEEKS = 12
 MEMORY = 30 * DAY
 GAMMA_SHAPE = 5
 REPOS_A_PART = 500
+PATHS_A_PART = 50_000
+EVENTS_A_PART = 2_000_000
 SEARCHED_WEEKS = 64
 
 
@@ -24,17 +27,20 @@ def distinct_paths(name: str, paths: int) -> int:
 
 def _observed_starts(
     history: History, repos: np.ndarray, lags: np.ndarray, horizon: int, wanted: int
-) -> np.ndarray:
-    """[repos, types, wanted]: the first `lags` whose stretch was observed, repeated if too few."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """[repos, types, wanted]: the first `lags` whose stretch was observed, repeated if too few.
+
+    Also [repos, types]: whether there was any.
+    """
     start = np.tile(history.origin - lags, len(repos))
     seen = history.observed.between(repos.repeat(len(lags)), start, start + horizon)[:, :N_TYPES]
     whole = (seen >= 0.95 * horizon).reshape(len(repos), len(lags), -1).transpose(0, 2, 1)
     nth = np.arange(wanted) % whole.sum(axis=2, keepdims=True).clip(1)
-    return history.origin - lags[np.take_along_axis(np.argsort(~whole, kind="stable"), nth, 2)]
+    chosen = np.take_along_axis(np.argsort(~whole, kind="stable"), nth, 2)
+    return history.origin - lags[chosen], np.any(whole, axis=2)
 
 
-def _copied(history: History, repos: np.ndarray, lags: np.ndarray, horizon: int, n: int) -> Paths:
-    starts = _observed_starts(history, repos, lags, horizon, n)
+def _copied(history: History, repos: np.ndarray, starts: np.ndarray, horizon: int) -> Paths:
     rows = history.rows(repos, since=int(starts.min()))
     offset = (
         history.time[rows, None]
@@ -62,32 +68,53 @@ def own_rates(history: History, repos: np.ndarray) -> np.ndarray:
     return count.reshape(-1, N_TYPES) / seen[:, :N_TYPES].clip(1e-3)
 
 
-def _own_rate(
-    history: History, repos: np.ndarray, horizon: int, n: int, rng: np.random.Generator
+def _at_own_rate(
+    history: History,
+    repos: np.ndarray,
+    types: np.ndarray,
+    horizon: int,
+    n: int,
+    rng: np.random.Generator,
 ) -> Paths:
+    """`types` [repos, types] says which to draw."""
     mood = rng.gamma(GAMMA_SHAPE, 1 / GAMMA_SHAPE, (len(repos), n, 1))
-    counts = rng.poisson(own_rates(history, repos)[:, None] * horizon * mood)
+    counts = rng.poisson((own_rates(history, repos) * types)[:, None] * horizon * mood)
     repo, path, kind = (axis.repeat(counts[counts > 0]) for axis in np.nonzero(counts))
     return _paths(repos[repo], path, kind, history.origin + rng.integers(horizon, size=len(repo)))
 
 
 def _paths(repo: np.ndarray, path: np.ndarray, kind: np.ndarray, time: np.ndarray) -> Paths:
-    return Paths(repo, path, kind, np.full(len(repo), UNKNOWN_GROUP), time).in_order()
+    return Paths(repo, path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
+
+
+def _parts(history: History, days: int, paths: int) -> Iterator[np.ndarray]:
+    size = min(REPOS_A_PART, PATHS_A_PART // paths)
+    for first in range(0, len(history.live), size):
+        repos = history.live[first : first + size]
+        for rows in runs(history.recent_rates[repos] * days * paths / EVENTS_A_PART):
+            yield repos[rows]
 
 
 def baseline_paths(
     name: str, history: History, days: int, paths: int, seed: int
 ) -> Iterator[Paths]:
     """`replay` repeats the last window, `resample` twelve earlier ones that start on the same
-    weekday, and `own-rate` draws gamma-Poisson counts at uniform times."""
+    weekday, and `own-rate` draws gamma-Poisson counts at uniform times.
+
+    A type with no observed stretch long enough to copy is drawn at its own rate too.
+    """
+    if name == "silence":
+        return
     horizon, n = days * DAY, distinct_paths(name, paths)
     rng = np.random.default_rng([seed, history.origin])
     same_weekday = (np.arange(SEARCHED_WEEKS) - (-horizon // WEEK)) * WEEK
     lags = {"replay": np.append(horizon, same_weekday), "resample": same_weekday}
-    for first in range(0, 0 if name == "silence" else len(history.live), REPOS_A_PART):
-        repos = history.live[first : first + REPOS_A_PART]
-        if name == "own-rate":
-            part = _own_rate(history, repos, horizon, n, rng)
-        else:
-            part = _copied(history, repos, lags[name], horizon, n)
-        yield part.take(history.forecast_types[part.repo, part.type])
+    for repos in _parts(history, days, paths):
+        to_draw, copies = history.forecast_types[repos], Paths.joined([])
+        if name in lags:
+            starts, found = _observed_starts(history, repos, lags[name], horizon, n)
+            copies = _copied(history, repos, starts, horizon)
+            copies = copies.take((to_draw & found)[repos.searchsorted(copies.repo), copies.type])
+            to_draw &= ~found
+        drawn = _at_own_rate(history, repos, to_draw, horizon, n, rng)
+        yield Paths.joined([copies, drawn]).in_order()

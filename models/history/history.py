@@ -71,9 +71,15 @@ class History:
 
     @cached_property
     def recent_rates(self) -> np.ndarray:
-        """[repos]: events a day over the last 30 days, as a rough measure of work."""
+        """[repos]: events an observed day over the last 30, as a rough measure of work."""
         recent = self.time >= self.origin - 30 * DAY
-        return np.bincount(self.repo[recent], minlength=len(self)) / 30
+        days = self.seen_lately(30)[:, ANY] / DAY
+        return np.bincount(self.repo[recent], minlength=len(self)) / days.clip(1)
+
+    def seen_lately(self, days: int) -> np.ndarray:
+        """[repos, types + 1]: the seconds observed in the `days` before the origin."""
+        now = np.full(len(self), self.origin)
+        return self.observed.between(np.arange(len(self)), now - days * DAY, now)
 
     def rows(self, repos: np.ndarray, since: int = 0) -> np.ndarray:
         """The events of some repositories, which are given in ascending order."""
@@ -81,15 +87,20 @@ class History:
         return rows[np.isin(self.repo[rows], repos) & (self.time[rows] >= since)]
 
     def known_types(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        """[queries, types]: those observed long and lately enough, before `time`, to forecast."""
-        seen = self.observed.between(repo, time - MEMORY_DAYS * DAY, time)
-        return seen[:, :N_TYPES] >= MIN_OBSERVED_DAYS * DAY
+        """[queries, types]: those observed long and lately enough, before `time`, to forecast.
+
+        A type that was watched only before a repository's first event says nothing of its rate.
+        """
+        since, enough = time - MEMORY_DAYS * DAY, MIN_OBSERVED_DAYS * DAY
+        seen = self.observed.between(repo, since, time)
+        in_life = self.observed.between(repo, np.maximum(since, self.birth[repo]), time)
+        known = (seen >= enough) & (in_life >= np.minimum(enough, in_life[:, [ANY]] / 2))
+        return known[:, :N_TYPES]
 
     @cached_property
     def stale(self) -> np.ndarray:
         """[repos]: whether nothing at all was observed in the last two weeks."""
-        repo, now = np.arange(len(self)), np.full(len(self), self.origin)
-        return self.observed.between(repo, now - STALE_DAYS * DAY, now)[:, ANY] == 0
+        return self.seen_lately(STALE_DAYS)[:, ANY] == 0
 
     @cached_property
     def forecast_types(self) -> np.ndarray:

@@ -8,6 +8,7 @@ import torch
 
 from models.history.history import History
 from models.history.vocabulary import DAY
+from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.clock import Clock
 from models.simulator.counts.features import WindowFeatures
@@ -21,6 +22,7 @@ from models.simulator.paths import Paths
 CONTEXT = 40
 PATHS_A_SHARD = 50_000
 EVENTS_A_SHARD = 400_000
+REPOS_A_BLOCK = 2_500  # with few paths, the repositories' own contexts take the memory
 MAX_SHARDS = 64
 
 
@@ -41,36 +43,31 @@ class Shard:
     blocks: list[Block]
 
 
-def _runs(load: np.ndarray) -> list[np.ndarray]:
-    """Consecutive runs of items, each with a load of about one."""
-    run = np.floor(load.cumsum() - load)
-    return np.split(np.arange(len(load)), np.flatnonzero(np.diff(run)) + 1)
-
-
 def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -> Iterator[Shard]:
     """Shards depend on the history and the request alone, never on the number of workers.
 
     Busy repositories share shards: their paths take many steps, which they then take together.
     """
+    if not len(history.live):
+        return
     clock, expected = fit_clock(history), history.recent_rates * days
-    features = WindowFeatures(history, clock, sequences.embeddings.numpy())
     repos = history.live[np.argsort(-expected[history.live], kind="stable")]
-    load = paths * (1 / PATHS_A_SHARD + expected / EVENTS_A_SHARD)
+    load = (paths * (1 / PATHS_A_SHARD + expected[repos] / EVENTS_A_SHARD)).clip(1 / REPOS_A_BLOCK)
+    features = WindowFeatures(history, clock, sequences.embeddings.numpy())
+    now, length = np.full(len(repos), history.origin), np.full(len(repos), days)
+    windows = features.describe(repos, now, length)
 
-    def block(repo: np.ndarray) -> Block:
-        last = sequences.last[repo]
+    def block(rows: np.ndarray) -> Block:
+        last = sequences.last[repos[rows]]
         context = sequences.steps(last, CONTEXT)[0]
         start = Start(
             context, sequences.usual_groups(last), sequences.tokens.time[last], sequences.heat[last]
         )
-        now, length = np.full(len(repo), history.origin), np.full(len(repo), days)
-        return Block(features.describe(repo, now, length), start)
+        return Block(windows.take(torch.from_numpy(rows)), start)
 
-    if not len(repos):
-        return
-    blocks_a_shard = max(1.0, load[repos].sum() / MAX_SHARDS)
-    for number, rows in enumerate(_runs(load[repos] / blocks_a_shard)):
-        blocks = [block(repos[rows][part]) for part in _runs(load[repos[rows]])]
+    blocks_a_shard = max(1.0, load.sum() / MAX_SHARDS)
+    for number, rows in enumerate(runs(load / blocks_a_shard)):
+        blocks = [block(rows[part]) for part in runs(load[rows])]
         yield Shard(number, history.origin, days, clock, blocks)
 
 

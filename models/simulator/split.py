@@ -1,5 +1,7 @@
 """The one cut in time between training and validation."""
 
+from datetime import UTC, datetime
+
 from models.errors import NotEnoughData
 from models.history.history import History
 from models.history.vocabulary import DAY
@@ -14,9 +16,10 @@ def validation_start(history: History) -> int:
     end = min(history.origin, int(history.observed.last_seen().max())) // DAY
     days = end - int(history.time.min() // DAY)
     if days < MIN_HISTORY_DAYS:
+        cut = datetime.fromtimestamp(history.origin, UTC)
         raise NotEnoughData(
-            f"The cohort has {days} days of history before the origin, and training needs "
-            f"{MIN_HISTORY_DAYS}. Choose a later origin, or add earlier data with "
+            f"The cohort has {days} days of history before {cut:%Y-%m-%d}, and training needs "
+            f"{MIN_HISTORY_DAYS}. Choose a later date, or add earlier data with "
             "`gitevolve fetch` or `gitevolve backfill`."
         )
     return (end - min(round(VALIDATION_SHARE * days), MAX_VALIDATION_DAYS)) * DAY

@@ -8,13 +8,14 @@ import numpy as np
 
 from models.errors import NotEnoughData
 from models.history.history import MIN_OBSERVED_DAYS, STALE_DAYS, History
-from models.history.vocabulary import TYPES
+from models.history.vocabulary import N_TYPES, TYPES
 from models.simulator.split import validation_start
 from storage.errors import InputError
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history
 
 MAX_EVENTS = 1_000_000_000
+MAX_REPO_EVENTS = 20_000_000  # one repository's paths are in memory together
 MAX_PATHS = 100_000_000
 NAMES_SHOWN = 8
 
@@ -25,9 +26,13 @@ def _some(history: History, repos: np.ndarray) -> str:
     return ", ".join(names.head(NAMES_SHOWN)) + more
 
 
+def _type_names(chosen: np.ndarray) -> str:
+    return ", ".join(name.removesuffix("Event") for name in np.array(TYPES)[chosen])
+
+
 def _notes(history: History) -> list[str]:
     known = history.forecast_types
-    notes = [f"Learned from {len(history.time):,} events of {len(history):,} repositories."]
+    notes = [f"The history has {len(history.time):,} events of {len(history):,} repositories."]
     if len(stale := np.flatnonzero(history.stale)):
         last = datetime.fromtimestamp(history.observed.last_seen()[stale].max() - 1, UTC)
         notes.append(
@@ -39,15 +44,41 @@ def _notes(history: History) -> list[str]:
             f"Observed for under {MIN_OBSERVED_DAYS} days, and so not forecast: "
             f"{_some(history, brief)}."
         )
-    unknown = [name.removesuffix("Event") for name in np.array(TYPES)[~known.any(axis=0)]]
-    if unknown:
-        notes.append(f"Types not observed, and so left out of all counts: {', '.join(unknown)}.")
+    if unknown := _type_names(~known.any(axis=0)):
+        notes.append(
+            f"Types not observed, and so left out of all counts: {unknown}. "
+            "`gitevolve fetch` gets most types."
+        )
+    lapsed: np.ndarray = known & (history.seen_lately(STALE_DAYS)[:, :N_TYPES] == 0)
+    if old := _type_names(lapsed.any(axis=0)):
+        notes.append(
+            f"Types not observed in the last {STALE_DAYS} days, and so forecast from older rates "
+            f"({lapsed.any(axis=1).sum():,} of {len(history):,} repositories): {old}."
+        )
     return notes
 
 
+def _check_size(history: History, days: int, windows: int, paths: int) -> None:
+    each = history.recent_rates[history.live] * days * paths
+    events = each.sum() * windows
+    if events > MAX_EVENTS or len(each) * paths > MAX_PATHS:
+        raise InputError(
+            f"This would simulate {len(each) * paths:,} paths with about {events:,.0f} "
+            f"events; the limits are {MAX_PATHS:,} and {MAX_EVENTS:,}. Lower --paths or --days, or "
+            "choose fewer repositories with --top or --sample."
+        )
+    if each.max() > MAX_REPO_EVENTS:
+        raise InputError(
+            f"The paths of {_some(history, history.live[[each.argmax()]])} would hold about "
+            f"{each.max():,.0f} events; the limit for one repository is {MAX_REPO_EVENTS:,}. "
+            "Lower --paths or --days, or leave it out of the cohort."
+        )
+
+
 @stage(name="survey {origin:%Y-%m-%d}")
-def survey(out: Path, selected: Result, origin: datetime, days: int, paths: int) -> None:
-    """`days` and `paths` are those of all windows together, and of one."""
+def survey(
+    out: Path, selected: Result, origin: datetime, days: int, paths: int, windows: int = 1
+) -> None:
     history = load_history(selected, origin)
     validation_start(history)
     if not len(history.live):
@@ -56,13 +87,7 @@ def survey(out: Path, selected: Result, origin: datetime, days: int, paths: int)
             f"{origin:%Y-%m-%d}, and for {MIN_OBSERVED_DAYS} days in all. See `gitevolve status`, "
             "then choose another origin or get the history with `gitevolve fetch`."
         )
-    events = history.recent_rates[history.live].sum() * days * paths
-    if events > MAX_EVENTS or len(history.live) * paths > MAX_PATHS:
-        raise InputError(
-            f"This would simulate {len(history.live) * paths:,} paths with about {events:,.0f} "
-            f"events; the limits are {MAX_PATHS:,} and {MAX_EVENTS:,}. Lower --paths or --days, or "
-            "choose fewer repositories with --top or --sample."
-        )
+    _check_size(history, days, windows, paths)
     (out / "notes.json").write_text(json.dumps(_notes(history)))
 
 

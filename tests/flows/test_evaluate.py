@@ -35,3 +35,15 @@ def test_a_baseline_that_wins_is_named(cli, tmp_path):
     metrics = pl.read_parquet("out/metrics.parquet")
     [silence] = metrics.filter(model="silence", metric="count_crps").to_dicts()
     assert [silence[name] for name in ("value", "difference_low", "difference_high")] == [7, 7, 7]
+
+
+def test_windows_in_a_gap_are_not_scored(cli, tmp_path):
+    """Two windows are unobserved, and at the origin of the next the repository is stale."""
+    for name, days in (("early", range(45)), ("late", range(75, 105))):
+        rows = [f"a/a,Push,u,{day(n)}T12:00:00Z" for n in days]
+        (tmp_path / f"{name}.csv").write_text("\n".join(["repo,type,actor,created_at", *rows]))
+        cli("ingest", f"{name}.csv", "--workspace", "odd [*]")
+    request = ("--windows", 5, "--days", 15, "--model", "count-first", "--model", "replay")
+    cli("evaluate", *request, *SMALL, "--workspace", "odd [*]", "--out", "out")
+    [silence] = pl.read_parquet("out/metrics.parquet").filter(model="silence").head(1).to_dicts()
+    assert (silence["scored"], silence["value"]) == (2, 15)

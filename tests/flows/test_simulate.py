@@ -120,6 +120,7 @@ def test_what_cannot_be_forecast_gets_one_clear_message(cli, tmp_path):
     assert "no/such" in message("simulate", "--repo", "no/such")
     assert "10 days of history" in message("simulate", "--origin", day(10))
     assert f"past the data, which ends on {day(119)}" in message("simulate", "--origin", day(121))
+    assert f"history before {day(10)}" in message("simulate", "--trained-before", day(10))
     assert "after the origin" in message("simulate", "--trained-before", day(130))
     assert "Give --windows 1," in message("evaluate", "--origin", day(100))
     assert "fewer --windows" in message("evaluate")

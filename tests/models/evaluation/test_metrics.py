@@ -60,3 +60,18 @@ def test_baselines_do_not_read_a_gap_as_silence(name):
     history = history_of(poisson_events([40], 100), 100, covered)
     paths = Paths.joined(baseline_paths(name, history, 14, 200, 0))
     assert len(paths.time) / distinct_paths(name, 200) == pytest.approx(14 * 40, rel=0.12)
+
+
+@pytest.mark.parametrize("name", BASELINES[1:])
+def test_baselines_do_not_read_the_time_before_the_data_as_silence(name):
+    history = history_of(poisson_events([2] * 50, 20), 20, {"Push": [(0, 20)], "Watch": [(0, 20)]})
+    paths = Paths.joined(baseline_paths(name, history, 90, 12, 0))
+    assert len(paths.time) / distinct_paths(name, 12) == pytest.approx(50 * 2 * 90, rel=0.2)
+
+
+def test_a_large_request_gets_a_baseline_in_parts_of_bounded_size():
+    history = history_of(poisson_events([50] * 6 + [0.1] * 200, 30), 30)
+    parts = [np.unique(part.repo) for part in baseline_paths("replay", history, 20, 1000, 0)]
+    assert max(len(repos) for repos in parts) <= 50
+    assert max((repos < 6).sum() for repos in parts) <= 3
+    assert (np.diff(np.concatenate(parts)) > 0).all()

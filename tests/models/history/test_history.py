@@ -72,3 +72,10 @@ def test_observed_time_is_the_number_of_covered_days(pushes, stars, first, lengt
         len(asked & days["Watch"]),
         len(asked & (days["Push"] | days["Watch"])),
     ]
+
+
+def test_a_type_watched_only_before_a_repository_began_is_unknown_for_it():
+    rows = [("a/early", "Push", 1, "u"), ("a/late", "Push", 60, "u"), ("a/new", "Push", 99.9, "u")]
+    history = history_of(events_of(rows), 100, {"Push": [(0, 100)], "Watch": [(0, 50)]})
+    assert history.forecast_types[:, PUSH].all()
+    assert history.forecast_types[:, WATCH].tolist() == [True, False, False]
