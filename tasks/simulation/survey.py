@@ -26,8 +26,8 @@ def _some(history: History, repos: np.ndarray) -> str:
     return ", ".join(names.head(NAMES_SHOWN)) + more
 
 
-def _type_names(chosen: np.ndarray) -> str:
-    return ", ".join(name.removesuffix("Event") for name in np.array(TYPES)[chosen])
+def _type_names(kinds: np.ndarray) -> str:
+    return ", ".join(TYPES[kind].removesuffix("Event") for kind in kinds)
 
 
 def _notes(history: History) -> list[str]:
@@ -44,13 +44,13 @@ def _notes(history: History) -> list[str]:
             f"Observed for under {MIN_OBSERVED_DAYS} days, and so not forecast: "
             f"{_some(history, brief)}."
         )
-    if unknown := _type_names(~known.any(axis=0)):
+    if unknown := _type_names(np.flatnonzero(~known.any(axis=0))):
         notes.append(
             f"Types not observed, and so left out of all counts: {unknown}. "
             "`gitevolve fetch` gets most types."
         )
-    lapsed: np.ndarray = known & (history.seen_lately(STALE_DAYS)[:, :N_TYPES] == 0)
-    if old := _type_names(lapsed.any(axis=0)):
+    lapsed = known & (history.seen_lately(STALE_DAYS)[:, :N_TYPES] == 0)
+    if old := _type_names(np.flatnonzero(lapsed.any(axis=0))):
         notes.append(
             f"Types not observed in the last {STALE_DAYS} days, and so forecast from older rates "
             f"({lapsed.any(axis=1).sum():,} of {len(history):,} repositories): {old}."
