@@ -14,9 +14,8 @@ from models.evaluation.names import BASELINES
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
-from tasks.history import select_history
+from tasks.history import select_history, submit_history
 from tasks.runtime.outcome import Outcome
-from tasks.runtime.progress import progress
 from tasks.runtime.stage import Result, gather
 from tasks.simulation.results import collect_paths
 from tasks.simulation.scoring import pool_scores, score_window
@@ -66,24 +65,19 @@ def _bounds(settings: EvaluateSettings, end: datetime) -> list[datetime]:
 
 def _select(settings: EvaluateSettings, bounds: list[datetime]) -> tuple[list[Result], list[str]]:
     """The history before each bound, of the cohort as it was chosen before the first."""
-
-    def before(bound: datetime) -> Result:
-        selected = select_history(settings.space, settings.cohort, bound, bounds[0], settings.seed)
-        advance()
-        return selected
-
-    with progress("Selecting history", len(bounds)) as advance:
-        try:
-            first = before(bounds[0])
-            surveyed = survey(first, bounds[0], settings.days, settings.paths, settings.windows)
-        except (InputError, NotEnoughData) as error:
-            if settings.origin:
-                raise
-            raise InputError(
-                f"{error} (The origin is {_windows(settings)} before the end of the data; fewer "
-                "--windows make it later.)"
-            ) from error
-        return [first, *map(before, bounds[1:])], survey_notes(surveyed)
+    space, cohort, seed, origin = settings.space, settings.cohort, settings.seed, bounds[0]
+    try:
+        first = select_history(space, cohort, origin, origin, seed)
+        surveyed = survey(first, origin, settings.days, settings.paths, settings.windows)
+    except (InputError, NotEnoughData) as error:
+        if settings.origin:
+            raise
+        raise InputError(
+            f"{error} (The origin is {_windows(settings)} before the end of the data; fewer "
+            "--windows make it later.)"
+        ) from error
+    later = [submit_history(space, cohort, bound, origin, seed) for bound in bounds[1:]]
+    return [first, *gather(later, "Selecting history")], survey_notes(surveyed)
 
 
 def _windows(settings: EvaluateSettings) -> str:
@@ -93,4 +87,4 @@ def _windows(settings: EvaluateSettings) -> str:
 
 def _period(settings: EvaluateSettings, bounds: list[datetime]) -> str:
     last = bounds[-1] - timedelta(1)
-    return f"Scored {_windows(settings)}, from {bounds[0]:%Y-%m-%d} to {last:%Y-%m-%d}."
+    return f"Scored what was observed of {_windows(settings)}, {bounds[0]:%Y-%m-%d} to {last:%Y-%m-%d}."

@@ -27,6 +27,8 @@ def simulate(settings: SimulateSettings) -> Outcome:
     origin, cut = _origins(settings, store.end(cohort, seed))
     past, selected = (select_history(settings.space, cohort, at, cut, seed) for at in (cut, origin))
     notes = survey_notes(survey(selected, origin, settings.days, settings.paths))
+    if cut < origin:
+        survey(past, cut, settings.days, settings.paths)  # refuses a history too short to train on
     [sampled] = forecast(settings, settings.model, (past, cut), {origin: selected})
     summary, paths = gather(
         [summarise.submit(sampled, settings.days, settings.paths), collect_paths.submit([sampled])]

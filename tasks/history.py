@@ -1,5 +1,6 @@
 """The first stage of every model run: a cohort's history before an origin."""
 
+from concurrent.futures import Future
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
@@ -23,13 +24,23 @@ def select_history(
     chosen_before: datetime | None = None,
     seed: int = 0,
 ) -> Result:
+    return history(*_arguments(workspace, cohort, before, chosen_before or before, seed))
+
+
+def submit_history(
+    workspace: Workspace, cohort: Cohort, before: datetime, chosen_before: datetime, seed: int
+) -> Future[Result]:
+    return history.submit(*_arguments(workspace, cohort, before, chosen_before, seed))
+
+
+def _arguments(
+    workspace: Workspace, cohort: Cohort, before: datetime, chosen_before: datetime, seed: int
+) -> tuple[object, ...]:
     """Any add to the store selects again, but the same rows leave the later stages cached."""
     contents = [Store(workspace).version(), *listed_repos(workspace, cohort)]
     if cohort.repos_file:
         cohort = cohort.model_copy(update={"repos_file": workspace.resolve(cohort.repos_file)})
-    return history(
-        workspace, cohort, before, chosen_before or before, seed if cohort.sample else 0, contents
-    )
+    return workspace, cohort, before, chosen_before, seed if cohort.sample else 0, contents
 
 
 @stage(name="history {before:%Y-%m-%d}")

@@ -55,11 +55,24 @@ class EventNetwork(nn.Module):
         self.type_head = _untrained(width, N_TYPES)
         self.group_head = _untrained(width, groups + 2)
 
-    def encode(self, steps: Steps, state: State | None = None) -> tuple[Tensor, State]:
+    def _inputs(self, steps: Steps) -> Tensor:
         group = self.group.weight + self.group_activity(self.activity / 10)
         repo = self.repo(steps.embedding)[:, None].expand(-1, steps.type.shape[1], -1)
-        inputs = [self.token(steps.type), group[steps.group], repo, steps.numbers]
-        return self.lstm(torch.cat(inputs, dim=-1), state)
+        inputs = [
+            self.token(steps.type),
+            nn.functional.embedding(steps.group, group),
+            repo,
+            steps.numbers,
+        ]
+        return torch.cat(inputs, dim=-1)
+
+    def encode(self, steps: Steps) -> tuple[Tensor, State]:
+        encoded, (hidden, cell) = self.lstm(self._inputs(steps))
+        return encoded, (hidden[0], cell[0])
+
+    def advance(self, step: Steps, state: State) -> State:
+        """One more token. The sequence kernel would rearrange its weights at each call."""
+        return torch.lstm_cell(self._inputs(step)[:, 0], state, *self.lstm.parameters())
 
     def situation(self, encoded: Tensor, window: Tensor, left: Tensor) -> Tensor:
         share = (left / left.sum(dim=-1, keepdim=True).clamp(1)).sqrt()

@@ -47,11 +47,11 @@ def sample_events(
     time, heat = start.time[repo].clip(origin - MONTH), start.heat[repo]
     group = start.context.group[repo, -1]
     _, (hidden, cell) = network.encode(start.context)
-    hidden, cell = hidden[:, repo], cell[:, repo]
+    hidden, cell = hidden[repo], cell[repo]
 
     while len(repo):
         remaining, ends = torch.from_numpy(left).float(), np.full(len(repo), end)
-        situation = network.situation(hidden[0], window_inputs(clock, time, ends, left), remaining)
+        situation = network.situation(hidden, window_inputs(clock, time, ends, left), remaining)
         # Nothing happened between the last token and the origin.
         log_left = delays.log_time_left(clock, (time[:, None] + delays.EDGES).clip(origin), ends)
         hazard = network.hazard(situation, delays.even_hazard(log_left, left.sum(axis=1)))
@@ -75,5 +75,6 @@ def sample_events(
         token = Steps(
             kind[live, None], group[:, None], numbers[:, None], start.context.embedding[repo]
         )
-        if len(live):
-            _, (hidden, cell) = network.encode(token, (hidden[:, live], cell[:, live]))
+        if len(live) < len(hidden):
+            hidden, cell = hidden[live], cell[live]
+        hidden, cell = network.advance(token, (hidden, cell))
