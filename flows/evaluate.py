@@ -86,5 +86,5 @@ def _windows(settings: EvaluateSettings) -> str:
 
 
 def _period(settings: EvaluateSettings, bounds: list[datetime]) -> str:
-    last = bounds[-1] - timedelta(1)
-    return f"Scored what was observed of {_windows(settings)}, {bounds[0]:%Y-%m-%d} to {last:%Y-%m-%d}."
+    period = f"{bounds[0]:%Y-%m-%d} to {bounds[-1] - timedelta(1):%Y-%m-%d}"
+    return f"Scored what was observed of {_windows(settings)}, from {period}."

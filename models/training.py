@@ -50,7 +50,7 @@ class FitReport:
 
 
 class KeepBest(lightning.Callback):
-    """Early stopping on `val_loss`. The untrained weights compete too, for data too thin to help."""
+    """Early stopping on `val_loss`. The untrained weights compete too, in case data is thin."""
 
     def __init__(self, patience: int) -> None:
         self.patience = patience
@@ -84,7 +84,7 @@ class KeepBest(lightning.Callback):
 
 @dataclass
 class _Epochs:
-    """Batches that depend on the seed and the epoch alone, so that a resumed run is the same run."""
+    """Batches that depend on the seed and the epoch alone, so that a resumed run is the same."""
 
     trainer: lightning.Trainer
     draw: Callable[[np.random.Generator], Any]
