@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from models.popularity.panel import Panel
+from models.popularity.panel import SIGNALS, Panel
 from models.popularity.protocol import choose_repos, first_scored_bin
 from storage.cohort import Cohort
 from storage.days import midnight
@@ -131,6 +131,12 @@ def _panel(counts: pl.DataFrame) -> Panel:
 def _save(out: Path, counts: pl.DataFrame, top: int, steps: int, notes: list[str]) -> None:
     panel = _panel(counts)
     repos = choose_repos(panel, top, steps)
+    notes += [
+        f"{signal.capitalize()} were never observed, so they have no forecast. `gitevolve status` "
+        "shows the store's gaps, and `gitevolve fetch` fills them."
+        for signal in SIGNALS
+        if signal in counts and signal not in panel.signals
+    ]
     for signal in panel.signals:
         corrections = counts.filter(pl.col(signal) < 0, pl.col("day") >= panel.start)[signal]
         if len(corrections):

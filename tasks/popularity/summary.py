@@ -119,5 +119,6 @@ def _unobserved(panel: Panel, top: list[str]) -> Iterator[str]:
         if count:
             yield (
                 f"Repositories with no future forecast of {signal}, which are mostly unobserved "
-                f"in each of the last {FRESH_BINS} bins: {count:,}."
+                f"in each of the last {FRESH_BINS} bins: {count:,}. `gitevolve fetch` brings "
+                "the store up to date."
             )

@@ -132,3 +132,9 @@ def test_a_large_store_is_narrowed_on_the_bins_before_the_scored_ones(tmp_path, 
 def test_a_plain_cohort_keeps_the_default_top():
     cohort = PopularitySettings(cohort=Cohort(owner=["a"])).cohort
     assert (cohort.top, cohort.pool) == (100, Cohort(owner=["a"]))
+
+
+def test_a_signal_that_was_never_observed_is_named(tmp_path):
+    panel, [note] = from_table(tmp_path, table_of(drifting(1, 150)).with_columns(stars=None))
+    assert panel.signals == ["forks"]
+    assert note.startswith("Stars were never observed")
