@@ -15,7 +15,7 @@ def clean(settings: CleanSettings) -> Outcome:
     if not workspace.root.is_dir():
         raise InputError(f"There is no workspace at {workspace.root}. Name one with --workspace.")
     cache = Cache(workspace.cache)
-    if not cache.exists():
+    if not cache.root.is_dir():
         return Outcome([f"{workspace.root} has no cached results."])
     results, freed = cache.clean(time.time() - settings.older_than * SECONDS_A_DAY)
     return Outcome([f"Removed {results:,} cached results and freed {freed / 1e6:,.1f} MB."])

@@ -22,7 +22,7 @@ from storage.archive.backfill.catch_up import catch_up
 from storage.archive.filter import Filter
 from storage.cohort import Cohort
 from storage.github.cohort import DEFAULT_NAME
-from storage.names import parse_repo
+from storage.names import parse_owner, parse_repo
 from storage.store.cohorts import listed_repos
 from storage.store.store import Store
 from tasks.runtime.outcome import Outcome
@@ -60,7 +60,7 @@ def _scheduled_day() -> date:
 def _from_archive(settings: RefreshSettings, last: date) -> Outcome:
     cohort = settings.cohort
     repos = [*map(parse_repo, cohort.repo), *listed_repos(settings.space, cohort)]
-    wanted = Filter(frozenset(map(str.lower, repos)), frozenset(map(str.lower, cohort.owner)))
+    wanted = Filter(frozenset(map(str.lower, repos)), frozenset(map(parse_owner, cohort.owner)))
     todo = catch_up(Store(settings.space).sources(), last, wanted)
     notes = []
     if todo.stale_since:

@@ -13,6 +13,7 @@ from prefect.runtime import flow_run
 from pydantic_core import to_jsonable_python
 
 from flows.runtime.artifacts import publish
+from flows.runtime.credentials import without_credentials
 from flows.runtime.parameters import is_blank, settings_from, signature_of
 from flows.settings.base import WORKSPACE_VARIABLE, RunSettings
 from storage.errors import InputError
@@ -34,8 +35,8 @@ class CommandFlow(Flow[..., Outcome]):
         return super().__call__(**dict(settings))
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        """Prefect's own imports all of FastAPI for this, on every command."""
-        return to_jsonable_python(parameters)
+        """For the run's record only. Prefect's own would import FastAPI, and keep passwords."""
+        return without_credentials(to_jsonable_python(parameters))
 
 
 def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
@@ -133,4 +134,4 @@ def _run_name(command: str) -> str:
     if not any(values.get(name) for name in PERIOD_FIELDS):
         words.append(flow_run.get_scheduled_start_time())
     shown = [f"{word:%Y-%m-%d}" if isinstance(word, date) else str(word) for word in words if word]
-    return " ".join([command, *dict.fromkeys(shown)])[:120]
+    return " ".join([command, *dict.fromkeys(without_credentials(shown))])[:120]

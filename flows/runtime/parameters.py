@@ -34,7 +34,7 @@ def settings_from(settings: type[Settings], parameters: dict[str, Any]) -> Setti
 def is_blank(value: Any) -> bool:
     if isinstance(value, dict):
         return all(map(is_blank, value.values()))
-    return value in (None, "")
+    return value in (None, "", [])
 
 
 def _rank(name: str, field: FieldInfo) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from prefect.runner import Runner
 from prefect.settings import get_current_settings
 from prefect.states import Crashed
 
+from flows.runtime.credentials import without_credentials
 from flows.server.deployments import deployments
 from flows.server.process import Server
 from storage.errors import InputError
@@ -36,7 +37,7 @@ async def run_deployments(workspace: Workspace, runs: int, server: Server | None
     for name in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(name) != signal.SIG_IGN or name != signal.SIGHUP:
             asyncio.get_running_loop().add_signal_handler(name, stop.set)
-    address = server.address if server else get_current_settings().ui_url
+    address = server.address if server else without_credentials(get_current_settings().ui_url)
     print(f"Serving {workspace.root}\nOpen {address}\nStop with Ctrl-C.", flush=True)
 
     while not (stop.is_set() or polling.done()):

@@ -8,6 +8,7 @@ locks/, active/  held by calls and by runs; the system frees them if a process d
 
 import json
 import os
+import re
 import shutil
 import time
 import uuid
@@ -21,6 +22,8 @@ from filelock import FileLock, Timeout
 from tasks.runtime.result import Result
 
 SCRATCH = "scratch"
+# Keys, digests and runs. A workspace may be a project that keeps files of its own in `cache`.
+OWN_NAME = re.compile(r"(\w+-)?[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,6 @@ class Cache:
     @property
     def records(self) -> Path:
         return self.root / "records"
-
-    def exists(self) -> bool:
-        """False for a folder of someone else's that happens to be called `cache`."""
-        return (self.root / "active").is_dir() and (self.root / "locks").is_dir()
 
     def draft(self, key: str) -> Path:
         return self.root / "drafts" / key
@@ -87,21 +86,24 @@ class Cache:
             limit = min([unused_since, *starts])
             # Records go first, so that an interruption leaves none without its files.
             for kind in ("records", "results", "drafts"):
-                for entry in self.root.glob(f"{kind}/*"):
+                for entry in self._entries(kind):
                     if entry.stat().st_mtime >= limit or (starts and kind == "drafts"):
                         continue
                     results += kind == "results"
                     freed += _remove(entry)
             if not starts:
-                for lock in self.root.glob("locks/*"):
+                for lock in self._entries("locks"):
                     lock.unlink()
         return results, freed
+
+    def _entries(self, kind: str) -> list[Path]:
+        return [path for path in self.root.glob(f"{kind}/*") if OWN_NAME.fullmatch(path.name)]
 
     def _cleaning(self) -> FileLock:
         return FileLock(self.root / "clean.lock")
 
     def _starts_of_active_runs(self) -> Iterator[float]:
-        for path in self.root.glob("active/*"):
+        for path in self._entries("active"):
             try:
                 with FileLock(path, blocking=False):
                     path.unlink(missing_ok=True)

@@ -47,9 +47,13 @@ def test_clean_spares_what_a_run_is_using(cli):
         assert (old.folder.exists(), in_use.folder.exists()) == (False, True)
 
 
-def test_clean_leaves_a_folder_that_is_no_workspace_alone(cli):
-    mine = cli.workspace.cache / "results" / "thesis.txt"
-    mine.parent.mkdir(parents=True)
-    mine.touch()
-    cli("clean", "--older-than", 0)
-    assert mine.exists()
+def test_clean_leaves_the_users_own_files_in_a_folder_called_cache(cli):
+    mine = [cli.workspace.cache / kind / "thesis.txt" for kind in ("results", "drafts", "active")]
+    for path in mine:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    with running(cli.workspace):
+        load(cli, "1")
+    age(cli, days=20)
+    assert "Removed 1 cached" in cli("clean").out
+    assert all(path.exists() for path in mine)

@@ -20,6 +20,7 @@ def test_refresh_catches_up_across_a_month_and_a_second_one_has_nothing_to_do(cl
     with archive_server(tmp_path / "archive") as archive:
         events = stored_until(cli.workspace, archive, date(2024, 1, 30), date(2024, 2, 1))
         line = ("refresh", "archive", "--source", archive.url, "--until", "2024-02-01", *QUICK)
+        line += ("--owner", "https://github.com/synthetic-org-0")
         cli(*line)
         assert {hour[:10] for hour in archive.asked()} == {"2024-01-31", "2024-02-01"}
         assert cli(*line).computed == []

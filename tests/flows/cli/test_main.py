@@ -90,6 +90,17 @@ def test_users_text_stays_text_in_the_terminal_and_the_ui(cli, prefect_server):
     assert [cell[0].content for cell in cells[-3:]] == [shown, "1,234", "0.500"]
 
 
+def test_the_history_keeps_no_password_from_an_address(cli, prefect_server):
+    address = "https://me:hunter2@example.invalid/x/secretive?token=hunter2"
+    cli("toy", "a", "--repo", address)
+    assert toy.received[-1].cohort.repo == [address]
+    wanted = {"flow_runs": {"name": {"like_": "example.invalid/x/secretive"}}}
+    found = httpx.post(f"{prefect_server}/flow_runs/filter", json=wanted, timeout=120)
+    [run] = found.json()
+    assert run["parameters"]["cohort"]["repo"] == ["https://example.invalid/x/secretive"]
+    assert "hunter2" not in found.text
+
+
 def test_long_work_shows_its_progress_in_the_ui(cli, prefect_server, monkeypatch):
     monkeypatch.setattr("tasks.runtime.progress.SECONDS_BETWEEN_REPORTS", 0)
     cli("toy", "a")

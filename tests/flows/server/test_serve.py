@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -96,12 +97,15 @@ def test_a_backfill_from_the_form_fails_and_retry_completes_it(served, archive):
     assert sum(source.events for source in stored.values()) == events.height
 
 
-def test_a_schedule_fires(served, archive):
-    publish(archive, date(2022, 1, 1), days=1)
-    path = f"{served.address}/api/deployments/{served.deployment('backfill')['id']}/schedules"
+def test_a_schedule_fires_and_inherits_what_it_leaves_blank(served, archive):
+    events = publish(archive, date(2022, 1, 1), days=1)
+    repo, backfill = events["repo"][0], served.deployment("backfill")
+    edit = partial(served.api, "PATCH", f"/deployments/{backfill['id']}")
+    edit(parameters=backfill["parameters"] | {"repo": [repo]})
+    path = f"{served.address}/api/deployments/{backfill['id']}/schedules"
     every_few_seconds = {"interval": 15}
-    # The UI saves a schedule with a null for every optional field.
-    parameters = {"first_month": "2022-01-01", "source": archive.url, "workspace": None}
+    # The UI saves a schedule with a null for every optional field, and a cleared list as empty.
+    parameters = {"first_month": "2022-01-01", "source": archive.url, "workspace": None, "repo": []}
     [schedule] = httpx.post(
         path, json=[{"schedule": every_few_seconds, "parameters": parameters}], timeout=120
     ).json()
@@ -110,8 +114,12 @@ def test_a_schedule_fires(served, archive):
         [run, *_] = eventually(lambda: [r for r in served.runs(state=taken) if r["auto_scheduled"]])
     finally:
         httpx.delete(f"{path}/{schedule['id']}", timeout=120).raise_for_status()
-    assert served.finished(run["id"])["state_name"] == "Completed"
-    assert len(Store(Workspace(served.workspace)).sources("2022-01-01")) == 24
+    state = served.finished(run["id"])["state_name"]
+    edit(parameters=backfill["parameters"])
+    assert state == "Completed"
+    stored = Store(Workspace(served.workspace)).sources("2022-01-01").values()
+    assert len(stored) == 24
+    assert sum(hour.events for hour in stored) == events.filter(repo=repo).height < events.height
 
 
 def test_a_late_refresh_keeps_its_period_also_when_one_branch_is_retried(served, archive, tmp_path):
