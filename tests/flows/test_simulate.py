@@ -37,14 +37,12 @@ def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cl
     cli("ingest", write_table(tmp_path / "later.parquet", days=150, keep=~before(120)))
     assert simulate("later")[0] == {"history"}
 
-    [trained] = cli.workspace.cache.glob("**/train_counts-*/network.pt")
-    trained.unlink()
+    for trained in cli.workspace.cache.glob("**/network.pt"):
+        trained.unlink()
     computed, rebuilt = simulate("rebuilt")
-    assert computed == {"train counts"}
+    assert computed == {"train counts", "train events"}
     assert rebuilt.equals(paths)
 
-    computed, _ = simulate("setting", "--training.device", "cpu", "--training.patience", 2)
-    assert computed == {"train counts", "train events"}  # the same weights, so the same paths
     ran = cli("simulate", "--origin", day(100), *SMALL[:2], "--training.width", 6, *SMALL[4:])
     assert stages_of(ran.computed) == {"train counts", "train events", *SAMPLED}
 

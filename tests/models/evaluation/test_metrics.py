@@ -29,6 +29,7 @@ def test_cover80_is_exactly_right_when_the_truth_is_like_the_samples(values):
     assert np.mean(each) == pytest.approx(0.8)
 
 
+@pytest.mark.filterwarnings("ignore:ks_2samp")
 @quick
 @given(counts, counts)
 def test_the_gap_statistic_matches_scipy(first, second):
