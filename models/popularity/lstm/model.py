@@ -1,4 +1,4 @@
-"""Trains a few small networks on every series of a panel, and averages them."""
+"""Trains two small networks on every series of a panel, and averages them."""
 
 import numpy as np
 import torch
@@ -11,10 +11,10 @@ from models.popularity.lstm.windows import Windows
 from models.popularity.panel import BIN_DAYS, Panel
 from models.training import Supervision, fit, seeded
 
-MEMBERS = 4
+MEMBERS = 2
 EPOCHS = 5
 PATIENCE = 3
-# Each member stops on a stretch of its own, so every day is trained on by the others.
+# Each member stops on a stretch of its own, so every day is trained on by the other.
 HELD_OUT_SHARE = 0.04
 # Longer training memorises the few busy repositories.
 FEWEST_UPDATES, MOST_UPDATES = 60, 750

@@ -14,7 +14,7 @@ LEARNING_RATE = 4e-3
 WEIGHT_DECAY = 0.05
 # Errors up to this share of the median are squared and larger ones are not, so the forecast lies
 # between the median and the mean, which spikes would drag upward.
-SQUARED_UP_TO = 0.2
+SQUARED_UP_TO = 0.3
 
 Batch = tuple[Tokens, torch.Tensor]
 
