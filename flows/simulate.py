@@ -25,9 +25,10 @@ REPOS_SHOWN = 15
 def simulate(settings: SimulateSettings) -> Outcome:
     store, cohort, seed = Store(settings.space), settings.cohort, settings.seed
     origin, cut = _origins(settings, store.end(cohort, seed))
-    past, selected = (select_history(settings.space, cohort, at, cut, seed) for at in (cut, origin))
+    past = selected = select_history(settings.space, cohort, origin, cut, seed)
     notes = survey_notes(survey(selected, origin, settings.days, settings.paths))
     if cut < origin:
+        past = select_history(settings.space, cohort, cut, cut, seed)
         survey(past, cut, settings.days, settings.paths)  # refuses a history too short to train on
     [sampled] = forecast(settings, settings.model, (past, cut), {origin: selected})
     summary, paths = gather(
