@@ -24,6 +24,7 @@ N_TYPES = len(TYPES)
 START = N_TYPES
 MARKER = N_TYPES + 1
 N_TOKENS = N_TYPES + 2
+PADDING = -1  # before the start token, in the paper's windows
 
 # Reserved groups come first, so that their numbers do not depend on how many were found.
 NO_GROUP = 0  # start tokens and markers

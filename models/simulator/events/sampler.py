@@ -10,8 +10,9 @@ from torch import Tensor
 from models.history.vocabulary import MARKER, MONTH, NO_GROUP
 from models.simulator.clock import Clock
 from models.simulator.events import delays
+from models.simulator.events.encoder import Steps
 from models.simulator.events.inputs import next_heat, token_inputs, window_inputs
-from models.simulator.events.network import EventNetwork, Steps
+from models.simulator.events.network import EventNetwork
 from models.simulator.paths import Paths
 
 

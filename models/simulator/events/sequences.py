@@ -9,8 +9,8 @@ from torch import Tensor
 from models.history.history import History
 from models.history.tokens import tokenize
 from models.history.vocabulary import N_TOKENS, N_TYPES, NO_GROUP, START
+from models.simulator.events.encoder import Steps
 from models.simulator.events.inputs import running_heat, token_inputs
-from models.simulator.events.network import Steps
 
 MIX_TOKENS = 256
 MIX_PRIOR = 4.0

@@ -13,8 +13,9 @@ from models.history.observed import ANY
 from models.history.vocabulary import DAY, MARKER, MAX_HORIZON_DAYS, MONTH, N_TYPES, START
 from models.simulator.calendar import fit_clock
 from models.simulator.events import delays
+from models.simulator.events.encoder import Steps
 from models.simulator.events.inputs import window_inputs
-from models.simulator.events.network import EventNetwork, Steps
+from models.simulator.events.network import EventNetwork
 from models.simulator.events.sequences import Sequences
 from models.simulator.learning import Annealed
 from models.simulator.settings import TrainingSettings
