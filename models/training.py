@@ -124,6 +124,7 @@ def fit(
     patience: int,
     seed: int,
     supervision: Supervision | None = None,
+    clip: float | None = 1.0,
 ) -> FitReport:
     """Train on `steps` drawn batches an epoch, and leave the module on the CPU in eval mode.
 
@@ -139,7 +140,7 @@ def fit(
         devices=1,
         max_epochs=epochs,
         callbacks=[best, *supervision.callbacks],
-        gradient_clip_val=1.0,
+        gradient_clip_val=clip,
         num_sanity_val_steps=-1,
         limit_val_batches=None if validation else 0,
         logger=False,

@@ -1,6 +1,7 @@
 """Each repository's history as the paper's sequence: a start token, events and month markers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,27 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.repo)
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        return Tokens(self.repo[rows], self.type[rows], self.time[rows], self.group[rows])
+
+    @cached_property
+    def first(self) -> np.ndarray:
+        """[repos]: the number of the start token."""
+        return np.flatnonzero(self.type == START)
+
+    @cached_property
+    def last(self) -> np.ndarray:
+        return np.append(self.first[1:], len(self)) - 1
+
+    def ending_at(self, last: np.ndarray, length: int) -> np.ndarray:
+        """[sequences, length] token numbers. A short sequence repeats its start token."""
+        first = self.first[self.repo[last]][:, None]
+        return np.maximum(last[:, None] + np.arange(1 - length, 1), first)
+
+    def delay(self, at: np.ndarray) -> np.ndarray:
+        """Seconds since the token before."""
+        return np.where(self.type[at] == START, 0, self.time[at] - self.time[at - 1])
 
 
 def tokenize(history: History, groups: np.ndarray) -> Tokens:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from models.history.history import History
 from models.history.tokens import tokenize
-from models.history.vocabulary import N_TOKENS, N_TYPES, NO_GROUP, START
+from models.history.vocabulary import N_TOKENS, N_TYPES, NO_GROUP
 from models.simulator.events.encoder import Steps
 from models.simulator.events.inputs import running_heat, token_inputs
 
@@ -24,23 +24,16 @@ class Sequences:
         self.activity, self.n_groups = activity, len(activity)
         self.embeddings = torch.tensor(embeddings)
         self.heat = running_heat(tokens.repo, tokens.time)
-        self.first = np.flatnonzero(tokens.type == START)
-        self.last = np.append(self.first[1:], len(tokens)) - 1
-
-    def _ending_at(self, last: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """[sequences, length] token numbers, and the start token that pads each on the left."""
-        first = self.first[self.tokens.repo[last]][:, None]
-        return np.maximum(last[:, None] + np.arange(1 - length, 1), first), first
+        self.first, self.last = tokens.first, tokens.last
 
     def steps(self, last: np.ndarray, length: int) -> tuple[Steps, np.ndarray]:
         """The `length` tokens up to each of `last`, and their numbers."""
         tokens = self.tokens
-        at, first = self._ending_at(last, length)
-        delay = tokens.time[at] - tokens.time[np.maximum(at - 1, first)]
+        at = tokens.ending_at(last, length)
         steps = Steps(
             type=torch.from_numpy(tokens.type[at]).long(),
             group=torch.from_numpy(tokens.group[at]).long(),
-            numbers=token_inputs(tokens.time[at], delay, self.heat[at]),
+            numbers=token_inputs(tokens.time[at], tokens.delay(at), self.heat[at]),
             embedding=self.embeddings[tokens.repo[last]],
         )
         return steps, at
@@ -57,7 +50,7 @@ class Sequences:
 
     def usual_groups(self, last: np.ndarray) -> Tensor:
         """[sequences, types, groups]: who acted lately, drawn toward the cohort's mix."""
-        at, _ = self._ending_at(last, MIX_TOKENS)
+        at = self.tokens.ending_at(last, MIX_TOKENS)
         size = N_TOKENS * self.n_groups
         cells = np.arange(len(last))[:, None] * size + self._cells(at)
         counts = np.bincount(cells.ravel(), minlength=len(last) * size)
