@@ -24,6 +24,9 @@ class Sampled:
     origin: datetime
     selected: Result
     shards: list[Result]
+    # What the model knew of users and repositories. A baseline has neither.
+    groups: Result | None = None
+    embeddings: Result | None = None
 
 
 def _named(sampled: Sampled, names: pl.Series, part: Paths) -> pl.DataFrame:
