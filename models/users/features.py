@@ -59,7 +59,7 @@ def user_table(history: History, profiles: pl.DataFrame, events: pl.DataFrame) -
     )
 
 
-def _activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
+def mean_activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     """Each group's mean, log-normalised, of the gaps' mean and variance and the counts by token."""
     gaps = pl.when(pl.struct(by) == pl.struct(by).shift()).then(pl.col("time").diff() / HOUR)
     return (
@@ -83,6 +83,6 @@ def group_activity(history: History, groups: np.ndarray, n_groups: int) -> np.nd
     """[groups, 28]: Table 1's activity within one repository, then over all of a user's."""
     events = history.events.with_columns(group=groups)
     table = np.zeros((n_groups, ACTIVITY_SIZE), np.float32)
-    halves = [_activity(events, by) for by in (["actor", "repo"], ["actor"])]
+    halves = [mean_activity(events, by) for by in (["actor", "repo"], ["actor"])]
     table[halves[0]["group"].to_numpy()] = np.hstack([h.drop("group").to_numpy() for h in halves])
     return table

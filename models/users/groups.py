@@ -21,11 +21,15 @@ FIT_SAMPLE = 200_000
 _IS_BOT = is_bot(pl.col("actor")) | pl.col("user_type").eq_missing("Bot")
 
 
-def _features(users: pl.DataFrame, countries: list[str]) -> np.ndarray:
+def _features(users: pl.DataFrame, countries: list[str], behaviour: bool) -> np.ndarray:
+    doings = [
+        pl.col("events", "touched", "days", "span").log1p(),
+        (pl.col(TYPE_COUNTS) / pl.col("events")).sqrt(),
+    ]
     return (
         users.select(
-            pl.col(*PROFILE_COUNTS, "events", "touched", "days", "span").clip(0).log1p(),
-            (pl.col(TYPE_COUNTS) / pl.col("events")).sqrt(),
+            pl.col(PROFILE_COUNTS).clip(0).log1p(),
+            *(doings if behaviour else []),
             *flags("user_type", ["Organization"]),
             *flags("country", countries),
         )
@@ -37,11 +41,15 @@ def _features(users: pl.DataFrame, countries: list[str]) -> np.ndarray:
 @dataclass(frozen=True)
 class Centres:
     countries: list[str]
+    behaviour: bool
     scale: np.ndarray  # [features]
     points: np.ndarray  # [groups, features]
 
+    def place(self, users: pl.DataFrame) -> np.ndarray:
+        return _features(users, self.countries, self.behaviour) / self.scale
+
     def assign(self, users: pl.DataFrame) -> pl.DataFrame:
-        features = _features(users, self.countries) / self.scale
+        features = self.place(users)
         nearest = pairwise_distances_argmin(features, self.points) if users.height else np.zeros(0)
         group = pl.when(_IS_BOT).then(BOT_GROUP).otherwise(pl.Series(nearest + RESERVED_GROUPS))
         return users.select("actor", group=group.cast(pl.Int16))
@@ -66,26 +74,27 @@ class UserGroups:
         return _of_events(history, pl.concat([self.members, self.centres.assign(users)]))
 
 
-def _fit_centres(people: pl.DataFrame, most: int, seed: int) -> Centres:
+def _fit_centres(people: pl.DataFrame, settings: GroupSettings, seed: int) -> Centres:
     countries = commonest(people["country"], COUNTRIES)
-    features = _features(people.sample(min(FIT_SAMPLE, people.height), seed=seed), countries)
+    sample = people.sample(min(FIT_SAMPLE, people.height), seed=seed)
+    features = _features(sample, countries, settings.behaviour)
     if people.is_empty():
         features = np.zeros((1, features.shape[1]))
     # The floor keeps a rare flag from being stretched until it outweighs everything else.
     scale = features.std(axis=0).clip(0.5)
     # Most users act once, in one of a few ways, so distinct rows are far fewer than users.
     distinct, weight = np.unique((features / scale).round(2), axis=0, return_counts=True)
-    count = max(1, min(most, len(distinct), people.height // USERS_A_GROUP))
+    count = max(1, min(settings.count, len(distinct), people.height // USERS_A_GROUP))
     with threadpool_limits(1):
         means = KMeans(count, random_state=seed).fit(distinct, sample_weight=weight)
-    return Centres(countries, scale, means.cluster_centers_)
+    return Centres(countries, settings.behaviour, scale, means.cluster_centers_)
 
 
 def fit_groups(
     history: History, profiles: pl.DataFrame, settings: GroupSettings, seed: int
 ) -> UserGroups:
     users = user_table(history, profiles, history.events)
-    centres = _fit_centres(users.filter(~_IS_BOT), settings.count, seed)
+    centres = _fit_centres(users.filter(~_IS_BOT), settings, seed)
     members, count = centres.assign(users), RESERVED_GROUPS + len(centres.points)
     activity = group_activity(history, _of_events(history, members), count)
     return UserGroups(centres, members.rechunk(), activity)
