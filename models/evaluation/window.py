@@ -45,10 +45,10 @@ class Window:
         rows = np.flatnonzero((later.time >= past.origin) & (earlier[later.repo] >= 0))
         zero = np.zeros(len(rows), np.int64)
         real = Paths(earlier[later.repo[rows]], zero, later.type[rows], zero, later.time[rows])
-        self.truth = self._observed(real.in_order())
+        self.truth = self.observed(real.in_order())
         self.actual = [counts[..., 0] for counts in self._counts(self.truth, len(past), 1)]
 
-    def _observed(self, paths: Paths) -> Paths:
+    def observed(self, paths: Paths) -> Paths:
         observed = self.later.observed
         seen = observed.seen[observed.segment(self.number[paths.repo], paths.time), paths.type]
         return paths.take(seen & self.types[paths.repo, paths.type])
@@ -89,7 +89,7 @@ class Window:
         losses = self._losses(nothing, everyone, 1)
         losses[:, -1] = metrics.cover80(np.zeros((1, n)), self.actual[0].sum(axis=1))
         gaps = [_tally([nothing.time])]
-        for part in map(self._observed, parts):
+        for part in map(self.observed, parts):
             repos = np.unique(part.repo)
             losses[repos] = self._losses(part, repos, n)
             gaps.append(_tally([_gaps(part)]))
