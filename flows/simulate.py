@@ -8,6 +8,7 @@ from flows.pipeline import forecast
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.simulate import SimulateSettings
+from flows.watch import watch, watch_outcome
 from models.simulator.outlook import TOTAL
 from storage.days import midnight
 from storage.errors import InputError
@@ -23,8 +24,10 @@ REPOS_SHOWN = 15
 
 @command_flow
 def simulate(settings: SimulateSettings) -> Outcome:
-    store, cohort, seed = Store(settings.space), settings.cohort, settings.seed
-    origin, cut = _origins(settings, store.end(cohort, seed))
+    store, seed = Store(settings.space), settings.seed
+    cohort = store.held(settings.cohort)  # the watchlist lists the others
+    end = store.end(cohort, seed)
+    origin, cut = _origins(settings, end)
     past = selected = select_history(settings.space, cohort, origin, cut, seed)
     notes = survey_notes(survey(selected, origin, settings.days, settings.paths))
     if cut < origin:
@@ -34,11 +37,15 @@ def simulate(settings: SimulateSettings) -> Outcome:
     summary, paths = gather(
         [summarise.submit(sampled, settings.days, settings.paths), collect_paths.submit([sampled])]
     )
-    files = [summary / "forecast.parquet", paths / "paths.parquet"]
-    return Outcome(
-        [_period(origin, settings.days), *store.missing(cohort), *notes],
-        [_busiest(pl.read_parquet(files[0], glob=False))],
-        deliver(files, output_folder(settings, "simulate")),
+    watched = watch(settings, (past, cut), sampled, summary, end)
+    files = [summary / "forecast.parquet", paths / "paths.parquet", *watched.files]
+    return (
+        Outcome([_period(origin, settings.days), *notes])
+        + watch_outcome(watched)
+        + Outcome(
+            tables=[_busiest(pl.read_parquet(files[0], glob=False))],
+            files=deliver(files, output_folder(settings, "simulate")),
+        )
     )
 
 

@@ -25,6 +25,10 @@ class Workspace:
         return self.root / "runs"
 
     @property
+    def forecasts(self) -> Path:
+        return self.root / "forecasts"
+
+    @property
     def prefect(self) -> Path:
         return self.root / "prefect"
 

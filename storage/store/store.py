@@ -9,10 +9,11 @@ import polars as pl
 
 from storage.cohort import Cohort
 from storage.errors import InputError
+from storage.names import parse_repo
 from storage.schema import Batch, Selection
-from storage.store import adding, catalog, compaction, daily, export, selection
+from storage.store import adding, catalog, compaction, daily, export, roll, selection
 from storage.store.adding import Tally
-from storage.store.cohorts import Chooser
+from storage.store.cohorts import Chooser, listed_repos
 from storage.store.identity import Directory
 from storage.store.intervals import LATEST, micros, moment
 from storage.store.snapshot import Snapshot, opened, when_empty
@@ -98,6 +99,29 @@ class Store:
             names = Chooser(self.workspace, snapshot, cohort).missing()
         shown = ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")
         return [f"Listed but not in the store, and so left out: {shown}."] if names else []
+
+    def absent(self, cohort: Cohort, before: datetime) -> list[str]:
+        """The repositories that the cohort names, and that have no event before a moment."""
+        limit, named = micros(before), [parse_repo(text) for text in cohort.repo]
+        listed = listed_repos(self.workspace, cohort)
+        with opened(self.root) as snapshot:
+            # As in a selection, only `repo` finds a repository by a name that it took later.
+            lacking = roll.without_events(snapshot, named, limit, LATEST)
+            lacking += roll.without_events(snapshot, listed, limit, limit)
+        return sorted({name.lower(): name for name in lacking}.values())
+
+    def held(self, cohort: Cohort) -> Cohort:
+        """Without each `repo` that has no event at all, unless that would leave nothing chosen."""
+        lacking = set(map(str.lower, self.absent(Cohort(repo=cohort.repo), moment(LATEST))))
+        kept = [text for text in cohort.repo if parse_repo(text).lower() not in lacking]
+        if kept or cohort.owner or cohort.repos_file or cohort.saved:
+            return cohort.model_copy(update={"repo": kept})
+        return cohort
+
+    def closed(self, keys: pl.Series, before: datetime, latest: bool) -> dict[str, str]:
+        """Which of a selection's keys are archived or gone: at `before`, or by the latest facts."""
+        with opened(self.root) as snapshot:
+            return roll.closed(snapshot, keys, micros(before), LATEST if latest else micros(before))
 
     def summary(self) -> Summary:
         with opened(self.root) as snapshot:

@@ -11,7 +11,8 @@ from tests.flows.simulation import SMALL, before, day, stages_of, write_table
 from tests.shared_data import shared
 
 LEARNED = {"group users", "embed repositories", "train counts", "train events"}
-SAMPLED = {"sample", "summarise", "collect paths"}
+SAMPLED = {"sample", "summarise", "collect paths", "backtest counts", "watchlist"}
+AT_AN_ORIGIN = {"history", "survey", "plan", "forecast development", "assess trust", *SAMPLED}
 
 
 def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cli, tmp_path):
@@ -21,7 +22,7 @@ def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cl
 
     cli("ingest", write_table(tmp_path / "all.parquet"))
     computed, paths = simulate("whole")
-    assert computed == {"history", "survey", "plan", *LEARNED, *SAMPLED}
+    assert computed == {*AT_AN_ORIGIN, *LEARNED, "train backtest"}
     assert paths["created_at"].dt.date().is_between(day(100), day(115)).all()
 
     computed, again = simulate("again")
@@ -33,6 +34,7 @@ def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cl
     computed, from_cut = simulate("cut-out", *cut, "--workers", 1)
     assert computed >= LEARNED
     assert from_cut.equals(paths)
+    assert Path("cut-out/watchlist.csv").read_bytes() == Path("whole/watchlist.csv").read_bytes()
 
     cli("ingest", write_table(tmp_path / "later.parquet", days=150, keep=~before(120)))
     assert simulate("later")[0] == {"history"}
@@ -44,10 +46,12 @@ def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cl
     assert rebuilt.equals(paths)
 
     ran = cli("simulate", "--origin", day(100), *SMALL[:2], "--training.width", 6, *SMALL[4:])
-    assert stages_of(ran.computed) == {"train counts", "train events", *SAMPLED}
+    retrained = {"train counts", "train events", "train backtest"}
+    assert stages_of(ran.computed) - {"assess trust"} == retrained | SAMPLED
 
     ran = cli("simulate", "--origin", day(110), "--trained-before", day(100), *SMALL)
-    assert stages_of(ran.computed) == {"history", "survey", "plan", *SAMPLED}
+    assert stages_of(ran.computed) == AT_AN_ORIGIN
+    assert f"Since the forecast of {day(100)}" in ran.out
 
     one = tmp_path / "one.csv"
     one.write_text(f"repo,type,actor,created_at\nnew/repo,Push,u,{day(95)}T10:00:00Z\n")
@@ -81,7 +85,8 @@ def test_the_forecast_of_one_repository_sums_up_its_paths(cli, tmp_path):
     table = write_table(tmp_path / "events.parquet")
     cli("ingest", table)
     repo = pl.read_parquet(table)["repo"].mode()[0]
-    ran = cli("simulate", "--repo", repo.upper(), *SMALL, "--out", "out")
+    cohort = ("--repo", repo.upper(), "--repo", "https://github.com/no/Such")
+    ran = cli("simulate", *cohort, *SMALL, "--out", "out")
     paths, forecast = (pl.read_parquet(f"out/{name}.parquet") for name in ("paths", "forecast"))
     [total] = forecast.filter(type="total").to_dicts()
     counts = sorted(paths.filter(path=number).height for number in range(10))
@@ -92,6 +97,14 @@ def test_the_forecast_of_one_repository_sums_up_its_paths(cli, tmp_path):
     )
     assert repo in ran.out
     assert f"Forecast for {day(120)} to {day(135)}" in ran.out
+
+    watchlist = pl.read_parquet("out/watchlist.parquet")
+    assert dict(watchlist.select("repo", "state").rows()) == {"no/Such": "missing", repo: "active"}
+    [row] = watchlist.filter(repo=repo).to_dicts()
+    assert (row["mean"], row["q90"]) == (total["mean"], total["q90"])
+    assert row["latest"] == pl.read_parquet(table).filter(~before(104), repo=repo).height
+    assert "no event before the origin: no/Such." in ran.out
+    assert "Backtest of the counts, on 3 repository-windows" in ran.out
 
 
 def test_repositories_whose_table_ends_early_are_stale_not_quiet(cli):
@@ -104,6 +117,8 @@ def test_repositories_whose_table_ends_early_are_stale_not_quiet(cli):
     assert set(totals.filter(pl.col("mean").is_null(), status="stale")["repo"]) == set(names)
     assert pl.read_parquet("out/paths.parquet")["repo"].unique().to_list() == ["tidyverse/ellmer"]
     assert "Stale, and so not forecast (8; no data after 2024-11-30)" in ran.out
+    watchlist = pl.read_parquet("out/watchlist.parquet")
+    assert set(watchlist.filter(pl.col("p_no_development").is_null())["repo"]) == set(names)
 
 
 def test_what_cannot_be_forecast_gets_one_clear_message(cli, tmp_path):

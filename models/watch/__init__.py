@@ -1,0 +1,1 @@
+"""The watchlist: which repositories need a look, and how far to trust that."""

@@ -1,0 +1,29 @@
+"""The stretches of the last year that were not observed."""
+
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from models.history.vocabulary import DAY, TYPES
+
+RECENT = timedelta(365)
+
+
+def gaps(repos: pl.DataFrame, coverage: pl.DataFrame, origin: datetime) -> pl.DataFrame:
+    """types, start, end, days, repos; longest first. A gap follows some observation of its type."""
+    resumes = pl.col("start").shift(-1).over("scope", "type").fill_null(origin)
+    return (
+        coverage.filter(pl.col("type").is_in(TYPES))
+        .sort("start")
+        .with_columns(start=pl.col("end").clip(origin - RECENT), end=resumes)
+        .filter(pl.col("start") < pl.col("end"))
+        .group_by("scope", "start", "end")
+        .agg(types=pl.col("type").sort())
+        .join(repos.group_by("scope").len(), on="scope")
+        .group_by("types", "start", "end")
+        .agg(repos=pl.sum("len").cast(pl.Int64))
+        .insert_column(
+            3, ((pl.col("end") - pl.col("start")).dt.total_seconds() / DAY).alias("days")
+        )
+        .sort(-pl.col("days"), "start", pl.col("types").list.join(","))
+    )

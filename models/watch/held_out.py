@@ -1,0 +1,67 @@
+"""A count head trained before the last few windows, and its forecasts of them."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import polars as pl
+import torch
+
+from models.history.history import History
+from models.history.vocabulary import DAY, UNKNOWN_GROUP
+from models.runs import runs
+from models.simulator.calendar import fit_clock
+from models.simulator.counts.features import WindowFeatures
+from models.simulator.counts.network import CountNetwork
+from models.simulator.counts.sampling import draw_counts
+from models.simulator.paths import Paths
+from models.watch.surges import first_time_shares, judge
+
+REPOS_A_PART = 500
+EVENTS_A_PART = 2_000_000
+
+
+def window_features(history: History, known: History) -> WindowFeatures:
+    """With the clock of the `known` past, and no embeddings: their graph reaches to the origin."""
+    return WindowFeatures(history, fit_clock(known), np.zeros((len(history), 0), np.float32))
+
+
+def _numbers(features: WindowFeatures, past: History) -> np.ndarray:
+    """[past repos]: each one's number in the whole history."""
+    return np.flatnonzero(features.history.birth < past.origin)
+
+
+def count_paths(
+    network: CountNetwork, features: WindowFeatures, past: History, days: int, paths: int, seed: int
+) -> Iterator[Paths]:
+    """Counts drawn from the end of `past`, at uniform times, so as to be scored like any paths."""
+    rng, numbers = np.random.default_rng([seed, past.origin]), _numbers(features, past)
+    load = past.recent_rates[past.live] * days * paths / EVENTS_A_PART + 1 / REPOS_A_PART
+    for rows in runs(load):
+        repos = past.live[rows]
+        start, length = np.full(len(repos), past.origin), np.full(len(repos), days)
+        with torch.inference_mode():
+            forecast = network(features.describe(numbers[repos], start, length))
+            counts = draw_counts(forecast, paths, rng)
+        repo, path, kind = (axis.repeat(counts[counts > 0]) for axis in np.nonzero(counts))
+        time = past.origin + rng.integers(days * DAY, size=len(repo))
+        yield Paths(repos[repo], path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
+
+
+def latest_window(
+    network: CountNetwork, features: WindowFeatures, past: History, bots: Collection[str]
+) -> pl.DataFrame | None:
+    """Judges the time between the two histories' ends, as far as it was observed."""
+    history, repos = features.history, _numbers(features, past)[past.live]
+    days = np.full(len(repos), (history.origin - past.origin) // DAY)
+    windows, counts = features.with_outcomes(repos, np.full(len(repos), past.origin), days)
+    seen = windows.exposure.sum(dim=1) > 0
+    if not seen.any():
+        return None
+    with torch.inference_mode():
+        judged = judge(network(windows.take(seen)), counts[seen].numpy())
+    repo = pl.Series(repos[seen.numpy()], dtype=pl.Int32)
+    return (
+        judged.with_columns(repo=repo, key=history.repos["key"].gather(repo))
+        .join(first_time_shares(history, past.origin, bots), "repo", "left", maintain_order="left")
+        .drop("repo")
+    )

@@ -1,0 +1,66 @@
+"""Says in a word how each repository's development stands at the origin."""
+
+import numpy as np
+import polars as pl
+from scipy.special import bdtr
+
+from models.history.observed import ANY
+from models.history.vocabulary import DAY
+from models.watch.activity import Activity
+from models.watch.development import HORIZON, Examples, Pasts, no_development
+from models.watch.names import QUIET_DAYS, SLOWING, STOPPED, UNOBSERVED
+
+YEAR = 365 * DAY
+REGULAR_DAYS = 6  # of development within a year
+PASSING_USE = 5  # stars and forks that show as much use as one issue or comment
+
+
+def _was_regular(activity: Activity) -> np.ndarray:
+    marks = activity.development
+    in_a_year = marks.between(marks.repo, marks.time, marks.time + YEAR)
+    return np.isin(np.arange(len(activity.history)), marks.repo[in_a_year >= REGULAR_DAYS])
+
+
+def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
+    """A row for each repository, in order."""
+    history, development = activity.history, activity.development
+    repo, now = np.arange(len(history)), np.full(len(history), history.origin)
+    channel, start, born = activity.channel(repo, now), now - HORIZON, history.birth
+    days, earlier = (development.between(repo, *s) for s in ((start, now), (start - YEAR, start)))
+    seen = activity.days_seen(repo, channel, start, now)
+    seen_earlier = activity.days_seen(repo, channel, start - YEAR, start)
+    usual = np.where(seen_earlier >= 30, earlier / seen_earlier.clip(1) * QUIET_DAYS, np.nan)
+    use = activity.use.between(repo, start, now)
+
+    # A first event in a store that began at about that time says nothing of a repository's age.
+    watched_before = history.observed.between(repo, born - HORIZON, born)[:, ANY] >= HORIZON / 3
+    blind = history.stale | (channel < 0)
+    # How likely so few of all these days would fall in the last 90, were the rate unchanged.
+    as_few = bdtr(days, days + earlier, seen / (seen + seen_earlier).clip(1))
+    slower = (days < usual * seen / QUIET_DAYS / 2) & (as_few < 0.05)
+    in_use = (activity.talk.between(repo, start, now) > 0) | (use >= PASSING_USE)
+    rules = [
+        (blind, UNOBSERVED),
+        ((born >= start) & watched_before, "new"),
+        ((days == 0) & (seen < QUIET_DAYS / 2), UNOBSERVED),
+        (~_was_regular(activity) & (days < 2) & (seen >= QUIET_DAYS / 2), "always quiet"),
+        ((days == 0) & in_use, STOPPED),
+        (days == 0, "dormant"),
+        (slower, SLOWING),
+    ]
+    state = np.select(*zip(*rules, strict=True), "active")
+
+    pasts, chance = Pasts.of(activity, repo, now), np.full(len(repo), np.nan)
+    chance[pasts.repo] = no_development(activity, examples, pasts, history.origin)
+    last, known = pl.lit(pl.Series(development.last(repo, now))), pl.col("state") != UNOBSERVED
+    return (
+        history.repos.select("key", state=state)
+        .with_columns(
+            p_no_development=pl.when(known).then(pl.Series(chance).round(6)),
+            last_development=pl.when(last >= 0).then(last // DAY).cast(pl.Date),
+            development_days=pl.when(known).then(days),
+            usual_development_days=pl.Series(usual).round(1),
+            user_events=pl.when(~pl.Series(history.stale)).then(use),
+        )
+        .fill_nan(None)
+    )

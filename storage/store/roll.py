@@ -1,0 +1,31 @@
+"""Which of the repositories asked for the store lacks, and which have closed."""
+
+import polars as pl
+
+from storage.store.identity import NAME, Wanted, find
+from storage.store.profiles import repo_profiles
+from storage.store.snapshot import Snapshot
+
+_IS_CLOSED = pl.col("state").is_in(["archived", "gone"])
+
+
+def without_events(snapshot: Snapshot, names: list[str], before: int, as_of: int) -> list[str]:
+    """Those of the names whose repository, as known at one moment, had no event before another."""
+    if not names:
+        return []
+    spelled = {name.lower(): name for name in names}
+    seen = find(snapshot, Wanted(names=frozenset(spelled)), as_of).sightings
+    early = (pl.col("seen_in") == "events") & (pl.col("first").to_physical() < before)
+    held = set(seen.filter(early.any().over("key"))["name"])
+    return [spelled[name] for name in sorted(spelled.keys() - held)]
+
+
+def closed(snapshot: Snapshot, keys: pl.Series, before: int, as_of: int) -> dict[str, str]:
+    """The state as of one moment, of those archived or gone, by their keys at another."""
+    facts = snapshot.facts("repo_facts", as_of).filter(_IS_CLOSED).select("repo_id", NAME).collect()
+    if facts.is_empty():
+        return {}
+    wanted = Wanted(frozenset(facts["repo_id"].drop_nulls()), frozenset(facts["repo"].drop_nulls()))
+    states = repo_profiles(snapshot, find(snapshot, wanted, before), as_of)
+    states = states.filter(_IS_CLOSED, pl.col("key").is_in(keys.implode()))
+    return dict(states.select("key", "state").sort("key").rows())

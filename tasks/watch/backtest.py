@@ -1,0 +1,111 @@
+"""The stages that forecast the last windows before the origin, to score them and find surges."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import polars as pl
+
+from models.errors import NotEnoughData
+from models.evaluation.baselines import baseline_paths, distinct_paths
+from models.evaluation.comparison import compare
+from models.evaluation.names import BASELINES, DEFAULT_MODEL
+from models.evaluation.window import Window
+from models.history.history import History
+from models.history.vocabulary import DAY, MAX_HORIZON_DAYS
+from models.simulator.paths import Paths
+from models.simulator.settings import TrainingSettings
+from models.simulator.split import validation_start
+from storage.schema import TIME, Selection
+from tasks.history import load_selection
+from tasks.runtime.stage import Result, stage
+from tasks.simulation.files import load_object, save_object
+from tasks.watch.inputs import history_at, profiled_bots
+from tasks.watch.results import LATEST, conformed, save_skill
+
+WINDOWS = 6
+MAX_PATHS = 100
+METRICS = ("count_mae", "count_crps", "type_crps", "quiet_brier", "cover80")
+_NO_GAPS = pl.DataFrame(schema={"model": pl.String, "seconds": pl.Int64, "count": pl.Int64})
+
+
+def _most_windows(days: int) -> int:
+    return min(WINDOWS, 2 * MAX_HORIZON_DAYS // days)  # a clock reaches that far ahead
+
+
+def _earliest_start(selection: Selection, cut: datetime, days: int) -> datetime | None:
+    """At least half of the history is left to train on."""
+    span = (int(cut.timestamp()) - history_at(selection, cut).time.min()) // DAY + 1
+    for windows in range(min(_most_windows(days), span // 2 // days), 0, -1):
+        start = cut - timedelta(windows * days)
+        with suppress(NotEnoughData):
+            validation_start(history_at(selection, start))
+            return start
+    return None
+
+
+@stage(name="train backtest", resumable=True)
+def train_backtest(
+    out: Path, past: Result, cut: datetime, days: int, settings: TrainingSettings | None, seed: int
+) -> None:
+    """Writes nothing if the history is too short, and with no `settings` only where to start."""
+    selection = load_selection(past)
+    if not (start := _earliest_start(selection, cut, days)):
+        return
+    (out / "start.txt").write_text(start.isoformat())
+    if settings:
+        from models.simulator.counts.training import fit_counts
+        from models.watch.held_out import window_features
+        from tasks.supervision import supervised
+
+        history = history_at(selection, start)
+        with supervised(
+            out, "Training for the backtest", settings.epochs, settings.device
+        ) as watch:
+            network, _ = fit_counts(window_features(history, history), settings, seed, watch)
+        save_object(network, out / "held-out.pt")
+
+
+def _pasts(selection: Selection, trained: Result, origin: datetime, days: int) -> Iterator[History]:
+    """The history before each window that is to be forecast, oldest first."""
+    if not (trained / "start.txt").exists():
+        return
+    earliest = datetime.fromisoformat((trained / "start.txt").read_text())
+    for back in range(min(_most_windows(days), (origin - earliest).days // days), 0, -1):
+        if len((past := history_at(selection, origin - timedelta(back * days))).live):
+            yield past
+
+
+@stage(name="backtest counts")
+def backtest_counts(
+    out: Path, selected: Result, origin: datetime, trained: Result, days: int, paths: int, seed: int
+) -> None:
+    selection, paths = load_selection(selected), min(paths, MAX_PATHS)
+    network = load_object(file) if (file := trained / "held-out.pt").exists() else None
+    losses, features, latest = [], None, None
+    for past in _pasts(selection, trained, origin, days):
+        start = datetime.fromtimestamp(past.origin, origin.tzinfo)
+        entrants: dict[str, Iterator[Paths]] = {}
+        if network:
+            from models.watch.held_out import count_paths, latest_window, window_features
+
+            features = features or window_features(history_at(selection, origin), past)
+            entrants[DEFAULT_MODEL] = count_paths(network, features, past, days, paths, seed)
+            if start + timedelta(days) == origin:
+                latest = latest_window(network, features, past, profiled_bots(selection))
+        entrants |= {name: baseline_paths(name, past, days, paths, seed) for name in BASELINES}
+        window = Window(past, history_at(selection, start + timedelta(days)))
+        for name, parts in entrants.items():
+            own, _ = window.score(parts, distinct_paths(name, paths))
+            losses.append(own.with_columns(model=pl.lit(name), origin=start))
+
+    metrics, origins = pl.DataFrame(), pl.Series(dtype=TIME)
+    if any(map(len, losses)):
+        scored = pl.concat(losses)
+        metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
+        origins = scored.filter(model=BASELINES[0])["origin"]
+    save_skill(out, "counts", metrics, origins)
+    columns = pl.Schema({"key": pl.String, **LATEST})
+    judged = pl.DataFrame() if latest is None else latest
+    conformed(judged, columns).write_parquet(out / "latest.parquet")

@@ -1,0 +1,29 @@
+"""The stage that says how development stands, and backtests that."""
+
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from storage.schema import TIME
+from tasks.history import load_selection
+from tasks.runtime.stage import Result, stage
+from tasks.watch.inputs import history_at, profiled_bots
+from tasks.watch.results import save_skill
+
+
+@stage(name="forecast development")
+def forecast_development(out: Path, selected: Result, origin: datetime, seed: int) -> None:
+    from models.watch.activity import Activity
+    from models.watch.development import Examples
+    from models.watch.reliability import backtest, brier_skill, reliability
+    from models.watch.states import standings
+
+    selection = load_selection(selected)
+    activity = Activity.of(history_at(selection, origin), profiled_bots(selection))
+    examples = Examples.of(activity, seed)
+    standings(activity, examples).write_parquet(out / "standings.parquet")
+    forecasts = backtest(activity, examples)
+    reliability(forecasts).write_parquet(out / "reliability.parquet")
+    skill = brier_skill(forecasts, seed) if forecasts.height else pl.DataFrame()
+    save_skill(out, "development", skill, pl.from_epoch(forecasts["origin"]).cast(TIME))
