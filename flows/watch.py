@@ -76,9 +76,9 @@ def watch_outcome(watched: Watched) -> Outcome:
     rows = read_table(watched.watchlist, "watchlist")
     alarms = {
         "alarm": pl.col("alarm"),
-        "mostly": pl.col("alarm_type").replace(TYPE_WORDS),
-        "events": pl.col("latest"),
-        "expected": pl.col("latest_expected").round(1).cast(pl.String),
+        "in": pl.col("alarm_type").replace(TYPE_WORDS),
+        "events": pl.col("alarm_events"),
+        "expected": pl.col("alarm_expected").round(1).cast(pl.String),
         "first-time accounts": _percent("first_time_share"),
     }
     concerns = {

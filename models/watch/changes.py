@@ -46,4 +46,6 @@ def changes(now: pl.DataFrame, previous: pl.DataFrame) -> pl.DataFrame:
     real = false_discovery_control(2 * norm.sf((high - low) / error)) <= FALSE_DISCOVERY_RATE
     real &= (high >= MIN_RATIO * low) & (high - low >= MIN_EVENTS)
     direction = pl.Series(np.where(mean > before, "up", "down"), dtype=pl.String)
-    return both.select("key", previous_mean="mean_before", change=pl.when(real).then(direction))
+    return both.select(
+        "key", previous_mean="mean_before", change=pl.when(pl.Series(real)).then(direction)
+    )

@@ -16,6 +16,8 @@ LATEST = pl.Schema(
         "latest": pl.Int64,
         "latest_expected": pl.Float64,
         "alarm_type": pl.String,
+        "alarm_events": pl.Int64,
+        "alarm_expected": pl.Float64,
         "first_time_share": pl.Float64,
     }
 )

@@ -1,0 +1,83 @@
+"""The stages' plain functions, on a baseline's paths."""
+
+from datetime import timedelta
+
+import polars as pl
+import pytest
+
+from storage.cohort import Cohort
+from storage.spreadsheet import unguard
+from storage.store.store import Store
+from storage.workspace import Workspace
+from tasks.history import save_selection
+from tasks.runtime.result import Result
+from tasks.simulation.baselines import sample_baseline
+from tasks.simulation.results import Sampled, summarise
+from tasks.simulation.survey import survey_notes
+from tasks.watch.backtest import backtest_counts, train_backtest
+from tasks.watch.development import forecast_development
+from tasks.watch.listing import Roll, write_watchlist
+from tasks.watch.results import SKILL, WATCHLIST, read_table
+from tasks.watch.trust import assess_trust
+from tests.storage.store.batches import batch, covers, day, event
+
+MODEL, DAYS, PATHS = "own-rate", 16, 20
+NAMES = ["o/a", "=1+1/x", "o/closed"]
+
+
+@pytest.fixture
+def watch(tmp_path_factory):
+    def result(write, *arguments):
+        out = tmp_path_factory.mktemp("stage")
+        write(out, *arguments)
+        return Result.of(out)
+
+    def watch(spans):
+        store, origin = Store(Workspace(tmp_path_factory.mktemp("store"))), day(spans[-1][1])
+        events = [event(name, n) for name in NAMES for span in spans for n in range(*span)]
+        events.append(event("o/releases", 1, "ReleaseEvent"))
+        store.add(batch("api", "api", events, [covers(*span) for span in spans]))
+        selected = result(lambda out: save_selection(store.select(Cohort(), origin), out))
+        shard = result(sample_baseline.fn, MODEL, selected, origin, DAYS, PATHS, 0)
+        sampled = Sampled(MODEL, origin, selected, [shard])
+        summary = result(summarise.fn, sampled, DAYS, PATHS)
+        development = result(forecast_development.fn, selected, origin, 0)
+        trained = result(train_backtest.fn, selected, origin, DAYS, None, 0)
+        counts = result(backtest_counts.fn, selected, origin, trained, DAYS, PATHS, 0)
+        roll = Roll(["no/such"], {"o/closed": "archived"})
+        return (
+            result(
+                write_watchlist.fn, sampled, summary, development, counts, roll, None, DAYS, PATHS
+            ),
+            result(assess_trust.fn, selected, origin, counts, development, MODEL, DAYS),
+        )
+
+    return watch
+
+
+def test_a_short_history_gives_a_whole_watchlist_and_says_that_it_is_untested(watch):
+    listed, trust = watch([(0, 20)])
+    rows = read_table(listed, "watchlist")
+    assert rows.schema == WATCHLIST
+    assert rows.select("repo", "state", pl.col("p_no_development").is_null()).rows() == [
+        ("o/closed", "archived", True),
+        ("no/such", "missing", True),
+        ("o/releases", "unobserved", True),
+        ("=1+1/x", "active", False),
+        ("o/a", "active", False),
+    ]
+    sheet = pl.read_csv(listed / "watchlist.csv")
+    assert "'=1+1/x" in sheet["repo"]
+    assert sheet.select(unguard(pl.col("repo")), "mean").equals(rows["repo", "mean"])
+    assert read_table(trust, "skill").equals(SKILL.to_frame())
+    assert [note.startswith("Too little") for note in survey_notes(trust)] == [True, True]
+
+
+def test_a_gap_is_reported_and_not_scored(watch):
+    _, trust = watch([(0, 150), (190, 200)])
+    [gap] = read_table(trust, "gaps").to_dicts()
+    assert (gap["start"], gap["end"], gap["days"], gap["repos"]) == (day(150), day(190), 40, 4)
+    assert f"to {day(190) - timedelta(1):%Y-%m-%d}" in survey_notes(trust)[-1]
+    # Of the six windows from day 104, two lie in the gap and the last starts from stale data.
+    errors = read_table(trust, "skill").filter(metric="count_mae", model="replay")
+    assert errors.select("scored", "value").rows() == [(3 * len(NAMES), 0)]
