@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.history.history import History
-from models.history.vocabulary import DAY, HOUR, MAX_HORIZON_DAYS, N_TYPES
+from models.history.vocabulary import DAY, HOUR, N_TYPES
 from models.simulator.clock import Clock
 
 RHYTHM_DAYS = 364
@@ -55,7 +55,7 @@ def _season(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
 def fit_clock(history: History) -> Clock:
     first_day = int(history.time.min() // DAY)
     past_days = history.origin // DAY - first_day
-    days = past_days + 2 * MAX_HORIZON_DAYS
+    days = past_days + RHYTHM_DAYS
     hour = np.arange(days * 24)
     share = _observed_share(history, first_day * 24, len(hour))
 

@@ -1,6 +1,7 @@
 """Time measured in average days of activity, so that a Sunday night is short."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,11 +13,17 @@ class Clock:
     start: int
     readings: np.ndarray  # at `start` and after each hour; strictly increasing
 
+    @cached_property
+    def _pace(self) -> np.ndarray:
+        """The clock stands still after its last reading."""
+        return np.diff(self.readings, append=self.readings[-1])
+
     def __call__(self, time: np.ndarray) -> np.ndarray:
-        hours = ((time - self.start) / HOUR).clip(0, len(self.readings) - 1)
-        whole = np.minimum(hours.astype(np.int64), len(self.readings) - 2)
-        before = self.readings[whole]
-        return before + (hours - whole) * (self.readings[whole + 1] - before)
+        hours = np.maximum((time - self.start) / HOUR, 0)
+        whole = hours.astype(np.int64)
+        hours -= whole
+        hours *= self._pace.take(whole, mode="clip")
+        return hours + self.readings.take(whole, mode="clip")
 
     def time_at(self, reading: np.ndarray) -> np.ndarray:
         whole = (np.searchsorted(self.readings, reading) - 1).clip(0, len(self.readings) - 2)

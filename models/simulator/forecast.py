@@ -7,19 +7,18 @@ import numpy as np
 import torch
 
 from models.history.history import History
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY, MONTH
 from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.clock import Clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.network import CountNetwork, Windows
 from models.simulator.counts.sampling import draw_counts
-from models.simulator.events.network import EventNetwork
+from models.simulator.events.network import CONTEXT, EventNetwork
 from models.simulator.events.sampler import Start, sample_events
 from models.simulator.events.sequences import Sequences
 from models.simulator.paths import Paths
 
-CONTEXT = 40
 PATHS_A_SHARD = 50_000
 EVENTS_A_SHARD = 400_000
 REPOS_A_BLOCK = 2_500  # with few paths, the repositories' own contexts take the memory
@@ -46,7 +45,7 @@ class Shard:
 def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -> Iterator[Shard]:
     """Shards depend on the history and the request alone, never on the number of workers.
 
-    Busy repositories share shards: their paths take many steps, which they then take together.
+    The busiest repositories come first, so that the longest shards start first.
     """
     if not len(history.live):
         return
@@ -60,9 +59,9 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
     def block(rows: np.ndarray) -> Block:
         last = sequences.last[repos[rows]]
         context = sequences.steps(last, CONTEXT)[0]
-        start = Start(
-            context, sequences.usual_groups(last), sequences.tokens.time[last], sequences.heat[last]
-        )
+        # Markers stop where observation does, so the last token can be more than a month old.
+        silence = (history.origin - sequences.tokens.time[last]).clip(max=MONTH)
+        start = Start(context, sequences.usual_groups(last), silence, sequences.heat[last])
         return Block(windows.take(torch.from_numpy(rows)), start)
 
     blocks_a_shard = max(1.0, load.sum() / MAX_SHARDS)

@@ -43,16 +43,21 @@ def delay_loss(hazard: Tensor, target: Tensor) -> Tensor:
     return outlasted - (target < MARKER_BIN) * (-(-own).expm1()).clamp(1e-12).log()
 
 
+def where_reached(hazard: np.ndarray, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bin in which each running hazard reaches its level, and how far through that bin."""
+    rows, reached = np.arange(len(hazard)), hazard.cumsum(axis=1)
+    chosen = np.count_nonzero(reached <= level[:, None].astype(np.float32), axis=1)
+    inside = np.minimum(chosen, MARKER_BIN - 1)
+    before = np.where(inside > 0, reached[rows, inside - 1], 0)
+    return chosen, ((level - before) / np.maximum(hazard[rows, inside], 1e-30)).clip(0, 1)
+
+
 def draw_delay(
-    clock: Clock, log_left: np.ndarray, end: int, hazard: Tensor, rng: np.random.Generator
+    clock: Clock, log_left: np.ndarray, end: np.ndarray, hazard: Tensor, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each path's bin and time. In the marker bin the time means nothing."""
-    level, rows = rng.exponential(size=len(hazard)), np.arange(len(hazard))
-    reached = hazard.cumsum(dim=1).numpy()
-    chosen = (reached <= level[:, None]).sum(axis=1)
-    inside = chosen.clip(max=MARKER_BIN - 1)
-    before = np.where(inside > 0, reached[rows, inside - 1], 0)
-    share = ((level - before) / hazard.numpy()[rows, inside].clip(1e-30)).clip(0, 1)
+    chosen, share = where_reached(hazard.numpy(), rng.exponential(size=len(hazard)))
+    rows, inside = np.arange(len(hazard)), np.minimum(chosen, MARKER_BIN - 1)
     upper, lower = log_left[rows, inside], log_left[rows, inside + 1]
-    time = clock.time_at(clock(np.array(end)) - np.exp(upper + share * (lower - upper)))
+    time = clock.time_at(clock(end) - np.exp(upper + share * (lower - upper)))
     return chosen, time.astype(np.int64)

@@ -5,11 +5,10 @@ import torch
 from torch import Tensor
 
 from models.history.vocabulary import DAY, HOUR, WEEK
-from models.simulator.clock import Clock
 
 MEMORIES = np.array([120, HOUR, 8 * HOUR, 3 * DAY, 30 * DAY, 180 * DAY], np.float64)
 TOKEN_INPUTS = len(MEMORIES) + 6
-WINDOW_INPUTS = 3
+WINDOW_INPUTS = 4
 _FORGOTTEN = 30.0
 
 
@@ -43,8 +42,12 @@ def token_inputs(time: np.ndarray, delay: np.ndarray, heat: np.ndarray) -> Tenso
     )
 
 
-def window_inputs(clock: Clock, time: np.ndarray, end: np.ndarray, left: np.ndarray) -> Tensor:
-    """`left` [..., types] are the events still to come after `time` and before `end`."""
-    events = np.log(left.sum(axis=-1).clip(1))
-    days = np.log((clock(end) - clock(time)).clip(1e-4))
-    return _tensor([events / 2 - 1, days / 2, (events - days) / 2])
+def window_inputs(log_days: np.ndarray, events: np.ndarray) -> Tensor:
+    """From the log of the clock's time left, and the events still to come in it."""
+    log_events, log_days = np.log(events.clip(1)), log_days.clip(-9)
+    return _tensor([log_events / 2 - 1, log_days / 2, (log_events - log_days) / 2, 0 * log_days])
+
+
+def open_inputs(rate: np.ndarray) -> Tensor:
+    """Where there is no window, but only a recent rate of events a day."""
+    return _tensor([0 * rate, 0 * rate, np.log(rate) / 2, 0 * rate + 2])

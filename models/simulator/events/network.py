@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from models.history.vocabulary import N_TYPES
+from models.history.vocabulary import N_TYPES, NO_GROUP
 from models.simulator.events.delays import MARKER_BIN, N_BINS
 from models.simulator.events.encoder import LearnedInputs, TokenEncoder
 from models.simulator.events.inputs import TOKEN_INPUTS, WINDOW_INPUTS
 
+CONTEXT = 40  # tokens read before a forecast starts
 NEVER = -1e9
 BURST_PRIOR = 0.012
 
@@ -49,8 +50,9 @@ class EventNetwork(TokenEncoder):
         return self.type_head(timed) + left.log().clamp(NEVER)
 
     def group_logits(self, timed: Tensor, kind: Tensor, usual: Tensor, last: Tensor) -> Tensor:
-        """`usual` [n, groups] is the repository's past mix for the type; `last` who acted last."""
+        """`usual` [n, groups] is the log of the past mix for the type; `last` who acted last."""
         outputs = self.group_head(nn.functional.silu(timed + self.given_type(kind)))
         own, trust, repeat = outputs[:, :-2], outputs[:, -2:-1], outputs[:, -1:]
-        logits = own + (1 + trust) * usual.clamp(1e-12).log()
-        return logits.scatter_add(1, last[:, None], 4 * repeat).masked_fill(usual == 0, NEVER)
+        logits = torch.addcmul(own, 1 + trust, usual).scatter_add_(1, last[:, None], 4 * repeat)
+        logits[:, NO_GROUP] = NEVER
+        return logits

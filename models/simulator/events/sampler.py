@@ -10,10 +10,13 @@ from torch import Tensor
 from models.history.vocabulary import MARKER, MONTH, NO_GROUP
 from models.simulator.clock import Clock
 from models.simulator.events import delays
-from models.simulator.events.encoder import Steps
+from models.simulator.events.encoder import State, Steps
 from models.simulator.events.inputs import next_heat, token_inputs, window_inputs
+from models.simulator.events.legs import Legs, cut_legs
 from models.simulator.events.network import EventNetwork
 from models.simulator.paths import Paths
+
+LEGS_A_BATCH = 2048  # their tensors then fit in the processor's cache
 
 
 class Start(NamedTuple):
@@ -21,7 +24,7 @@ class Start(NamedTuple):
 
     context: Steps
     usual: Tensor  # [repos, types, groups]
-    time: np.ndarray  # of the last token
+    silence: np.ndarray  # seconds since the last token, a month at most
     heat: np.ndarray
 
 
@@ -29,6 +32,52 @@ def _draw(logits: Tensor, rng: np.random.Generator) -> Tensor:
     reached = logits.softmax(dim=1).cumsum(dim=1)
     level = torch.from_numpy(1 - rng.random((len(logits), 1), np.float32)) * reached[:, -1:]
     return torch.searchsorted(reached, level)[:, 0]
+
+
+def _walk(
+    network: EventNetwork,
+    start: Start,
+    state: State,
+    legs: Legs,
+    clock: Clock,
+    rng: np.random.Generator,
+) -> Iterator[Paths]:
+    """One part for each step."""
+    hidden, cell = (part[legs.repo] for part in state)
+    time, heat = legs.begin - start.silence[legs.repo], start.heat[legs.repo]
+    group = start.context.group[legs.repo, -1]
+    while len(time):
+        repo, path, counts, begin, end = legs
+        left, due = torch.from_numpy(counts).float(), counts.sum(axis=1)
+        window = window_inputs(delays.log_time_left(clock, time[:, None], end)[:, 0], due)
+        situation = network.situation(hidden, window, left)
+        # Nothing happened between the last token and the origin.
+        edges = np.maximum(time[:, None] + delays.EDGES, begin[:, None])
+        log_left = delays.log_time_left(clock, edges, end)
+        hazard = network.hazard(situation, delays.even_hazard(log_left, due))
+        delay_bin, drawn = delays.draw_delay(clock, log_left, end, hazard, rng)
+        real = (delay_bin != delays.MARKER_BIN) | (time + MONTH >= end)
+        drawn = np.where(real, np.minimum(np.maximum(drawn, edges[:, 0]), end - 1), time + MONTH)
+
+        timed = network.with_delay(situation, torch.from_numpy(delay_bin))
+        kind = _draw(network.type_logits(timed, left), rng)
+        group = _draw(network.group_logits(timed, kind, start.usual[repo, kind], group), rng)
+        events = Paths(repo, path, kind.numpy(), group.numpy(), drawn).take(real)
+        yield events
+        counts[real, events.type] -= 1
+        kind.numpy()[~real], group.numpy()[~real] = MARKER, NO_GROUP
+
+        delay, time, live = drawn - time, drawn, np.flatnonzero(due > real)
+        if len(live) < len(time):
+            legs, delay, time, heat = legs.take(live), delay[live], time[live], heat[live]
+            rows = torch.from_numpy(live)
+            hidden, cell, kind, group = (
+                part.index_select(0, rows) for part in (hidden, cell, kind, group)
+            )
+        heat = next_heat(heat, delay)
+        numbers = token_inputs(time, delay, heat)[:, None]
+        token = Steps(kind[:, None], group[:, None], numbers, start.context.embedding[legs.repo])
+        hidden, cell = network.advance(token, (hidden, cell))
 
 
 @torch.inference_mode()
@@ -41,41 +90,9 @@ def sample_events(
     end: int,
     rng: np.random.Generator,
 ) -> Iterator[Paths]:
-    """One part for each step. The paths hold exactly `counts` [repos, paths, types] events."""
-    repo, path = np.nonzero(counts.any(axis=2))
-    left = counts[repo, path]
-    # Markers stop where observation does, so the last token can be more than a month old.
-    time, heat = start.time[repo].clip(origin - MONTH), start.heat[repo]
-    group = start.context.group[repo, -1]
-    _, (hidden, cell) = network.encode(start.context)
-    hidden, cell = hidden[repo], cell[repo]
-
-    while len(repo):
-        remaining, ends = torch.from_numpy(left).float(), np.full(len(repo), end)
-        situation = network.situation(hidden, window_inputs(clock, time, ends, left), remaining)
-        # Nothing happened between the last token and the origin.
-        log_left = delays.log_time_left(clock, (time[:, None] + delays.EDGES).clip(origin), ends)
-        hazard = network.hazard(situation, delays.even_hazard(log_left, left.sum(axis=1)))
-        delay_bin, drawn = delays.draw_delay(clock, log_left, end, hazard, rng)
-        real = (delay_bin != delays.MARKER_BIN) | (time + MONTH >= end)
-        drawn = np.where(real, drawn.clip(np.maximum(time, origin), end - 1), time + MONTH)
-
-        timed = network.with_delay(situation, torch.from_numpy(delay_bin))
-        kind = _draw(network.type_logits(timed, remaining), rng)
-        group = _draw(network.group_logits(timed, kind, start.usual[repo, kind], group), rng)
-        events = Paths(repo, path, kind.numpy(), group.numpy(), drawn).take(real)
-        yield events
-        left[real, events.type] -= 1
-        kind[~real], group[~real] = MARKER, NO_GROUP
-
-        live = np.flatnonzero(left.any(axis=1))
-        delay, time = (drawn - time)[live], drawn[live]
-        repo, path, left, group = repo[live], path[live], left[live], group[live]
-        heat = next_heat(heat[live], delay)
-        numbers = token_inputs(time, delay, heat)
-        token = Steps(
-            kind[live, None], group[:, None], numbers[:, None], start.context.embedding[repo]
-        )
-        if len(live) < len(hidden):
-            hidden, cell = hidden[live], cell[live]
-        hidden, cell = network.advance(token, (hidden, cell))
+    """Parts that together hold exactly `counts` [repos, paths, types] events."""
+    legs, (_, state) = cut_legs(counts, clock, origin, end, rng), network.encode(start.context)
+    every = np.arange(len(legs.repo))
+    for first in every[::LEGS_A_BATCH]:
+        batch = legs.take(every[first : first + LEGS_A_BATCH])
+        yield from _walk(network, start, state, batch, clock, rng)

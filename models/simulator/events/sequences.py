@@ -8,7 +8,7 @@ from torch import Tensor
 
 from models.history.history import History
 from models.history.tokens import tokenize
-from models.history.vocabulary import N_TOKENS, N_TYPES, NO_GROUP
+from models.history.vocabulary import N_TOKENS, N_TYPES
 from models.simulator.events.encoder import Steps
 from models.simulator.events.inputs import running_heat, token_inputs
 
@@ -45,14 +45,13 @@ class Sequences:
     def _cohort_mix(self) -> np.ndarray:
         counts = np.bincount(self._cells(slice(None)), minlength=N_TOKENS * self.n_groups)
         mix = counts.reshape(N_TOKENS, -1)[:N_TYPES] + 0.01
-        mix[:, NO_GROUP] = 0
         return mix / mix.sum(axis=1, keepdims=True)
 
     def usual_groups(self, last: np.ndarray) -> Tensor:
-        """[sequences, types, groups]: who acted lately, drawn toward the cohort's mix."""
+        """[sequences, types, groups]: the log of the recent mix, drawn toward the cohort's."""
         at = self.tokens.ending_at(last, MIX_TOKENS)
         size = N_TOKENS * self.n_groups
         cells = np.arange(len(last))[:, None] * size + self._cells(at)
         counts = np.bincount(cells.ravel(), minlength=len(last) * size)
         mix = counts.reshape(len(last), N_TOKENS, -1)[:, :N_TYPES] + MIX_PRIOR * self._cohort_mix
-        return torch.from_numpy((mix / mix.sum(axis=2, keepdims=True)).astype(np.float32))
+        return torch.from_numpy(np.log(mix / mix.sum(axis=2, keepdims=True), dtype=np.float32))

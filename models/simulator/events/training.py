@@ -10,12 +10,12 @@ from torch.nn.functional import cross_entropy
 
 from models.history.history import History
 from models.history.observed import ANY
-from models.history.vocabulary import DAY, MARKER, MAX_HORIZON_DAYS, MONTH, N_TYPES, START
+from models.history.vocabulary import DAY, MARKER, MAX_HORIZON_DAYS, MONTH, START
 from models.simulator.calendar import fit_clock
 from models.simulator.events import delays
 from models.simulator.events.encoder import Steps
-from models.simulator.events.inputs import window_inputs
 from models.simulator.events.network import EventNetwork
+from models.simulator.events.prospects import Prospect, Prospects
 from models.simulator.events.sequences import Sequences
 from models.simulator.learning import Annealed
 from models.simulator.settings import TrainingSettings
@@ -28,7 +28,7 @@ CHUNKS_A_BATCH = 32
 VALIDATION_BATCHES = 12
 STEPS = 80
 HALF_LIFE_DAYS = 200
-_SPAN = 2**34
+OPEN_SHARE = 0.25  # of the targets come with no window, as when one next event is predicted
 
 
 class Batch(NamedTuple):
@@ -36,9 +36,7 @@ class Batch(NamedTuple):
     usual: Tensor  # [chunks, types, groups]
     chunk: Tensor  # [targets], as is each field below
     step: Tensor
-    window: Tensor
-    left: Tensor
-    even_hazard: Tensor
+    prospect: Prospect
     delay_bin: Tensor
     type: Tensor
     group: Tensor
@@ -51,10 +49,10 @@ class EventModule(Annealed):
 
     def losses(self, batch: Batch) -> Tensor:
         """The summed delay, type and group losses, each over the number of targets."""
-        network = self.network
+        network, (window, left, even_hazard) = self.network, batch.prospect
         encoded, _ = network.encode(batch.steps)
-        situation = network.situation(encoded[batch.chunk, batch.step], batch.window, batch.left)
-        hazard = network.hazard(situation, batch.even_hazard)
+        situation = network.situation(encoded[batch.chunk, batch.step], window, left)
+        hazard = network.hazard(situation, even_hazard)
         real = batch.type != MARKER
         timed = network.with_delay(situation[real], batch.delay_bin[real])
         chunk, kind = batch.chunk[real], batch.type[real]
@@ -62,7 +60,7 @@ class EventModule(Annealed):
         groups = network.group_logits(timed, kind, batch.usual[chunk, kind], last)
         sums = [
             delays.delay_loss(hazard, batch.delay_bin).sum(),
-            cross_entropy(network.type_logits(timed, batch.left[real]), kind, reduction="sum"),
+            cross_entropy(network.type_logits(timed, left[real]), kind, reduction="sum"),
             cross_entropy(groups, batch.group[real], reduction="sum"),
         ]
         return torch.stack(sums) / max(len(real), 1)
@@ -76,9 +74,7 @@ class Examples:
 
     def __init__(self, history: History, sequences: Sequences) -> None:
         self.sequences, self.observed = sequences, history.observed
-        self.clock, tokens = fit_clock(history), sequences.tokens
-        self.moments = tokens.repo * _SPAN + tokens.time
-        self.of_type = [np.flatnonzero(tokens.type == kind) for kind in range(N_TYPES)]
+        self.prospects = Prospects(sequences, fit_clock(history))
 
     def weights(self, first: int, end: int) -> np.ndarray:
         """Running weights of the tokens as ends of chunks; recent ones weigh more."""
@@ -95,33 +91,30 @@ class Examples:
         follows = np.column_stack([at[:, 1:], final]) > at
         chunk, step = np.nonzero(follows & (np.arange(CHUNK) >= WARM_UP))
         now = at[chunk, step]
-        repo, time = tokens.repo[now], tokens.time[now]
+        time, then = tokens.time[now], tokens.time[now + 1]
 
         # The end is drawn without looking ahead, and stops where coverage changes.
         reach = (MAX_HORIZON_DAYS * DAY + MONTH) * rng.random(len(now)) ** 3
-        segment = observed.segment(repo, time)
-        stop = np.minimum(time + 1 + reach.astype(np.int64), observed.end[segment].clip(max=end))
-        beyond = np.searchsorted(self.moments, repo * _SPAN + stop)
-        left = np.column_stack(
-            [np.searchsorted(n, beyond) - np.searchsorted(n, now + 1) for n in self.of_type]
-        )
-        delay = tokens.time[now + 1] - time
-        keep = (left.sum(axis=1) > 0) & (tokens.time[now + 1] >= first)
-        keep &= observed.seen[segment, ANY] & (tokens.type[now] != START)
-        now, time, stop, left, delay = (part[keep] for part in (now, time, stop, left, delay))
-
-        log_left = delays.log_time_left(self.clock, time[:, None] + delays.EDGES, stop)
+        segment = observed.segment(tokens.repo[now], time)
+        limit = observed.end[segment].clip(max=end)
+        stop = np.minimum(time + 1 + reach.astype(np.int64), limit)
+        usable = observed.seen[segment, ANY] & (tokens.type[now] != START) & (then >= first)
+        is_open = rng.random(len(now)) < OPEN_SHARE
+        closed = np.flatnonzero(usable & ~is_open & (then < stop))
+        known = self.prospects.until(now[closed], stop[closed])
+        eventful = known.left.any(dim=1)
+        unknown = np.flatnonzero(usable & is_open & (then < limit))
+        pairs = zip(known, self.prospects.open(now[unknown]), strict=True)
+        keep = np.concatenate([closed[eventful.numpy()], unknown])
         return Batch(
             steps=steps,
             usual=self.sequences.usual_groups(at[:, WARM_UP]),
             chunk=torch.from_numpy(chunk[keep]),
             step=torch.from_numpy(step[keep]),
-            window=window_inputs(self.clock, time, stop, left),
-            left=torch.from_numpy(left).float(),
-            even_hazard=delays.even_hazard(log_left, left.sum(axis=1)),
-            delay_bin=torch.from_numpy(delays.bin_of(delay)),
-            type=torch.from_numpy(tokens.type[now + 1]).long(),
-            group=torch.from_numpy(tokens.group[now + 1]).long(),
+            prospect=Prospect(*(torch.cat([one[eventful], other]) for one, other in pairs)),
+            delay_bin=torch.from_numpy(delays.bin_of((then - time)[keep])),
+            type=torch.from_numpy(tokens.type[now[keep] + 1]).long(),
+            group=torch.from_numpy(tokens.group[now[keep] + 1]).long(),
         )
 
 

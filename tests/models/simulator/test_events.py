@@ -5,8 +5,10 @@ import torch
 from scipy import stats
 
 from models.history.vocabulary import DAY, HOUR, N_TYPES, NO_GROUP, TYPES
+from models.simulator.calendar import fit_clock
 from models.simulator.clock import Clock
 from models.simulator.events import network as network_module
+from models.simulator.events.following import predict_next
 from models.simulator.events.inputs import MEMORIES, next_heat, running_heat
 from models.simulator.events.network import EventNetwork
 from models.simulator.events.sampler import sample_events
@@ -43,6 +45,7 @@ def test_paths_hold_exactly_the_counts_drawn_inside_the_window(days):
     rows = [("a/a", "Push", 1, "u"), ("a/b", "Watch", 99.9, "u")]
     history = history_of(events_of(rows), 100)
     counts = np.random.default_rng(1).poisson([[[0.1]], [[4]]], (2, 30, N_TYPES))
+    counts[1, :2, PUSH] = 300, 5000
     paths = sample(untrained(), history, counts, days)
     found = np.zeros_like(counts)
     np.add.at(found, (paths.repo, paths.path, paths.type), 1)
@@ -56,11 +59,25 @@ def test_without_bursts_an_untrained_network_scatters_events_evenly(events, monk
     """Over 90 days, so through month markers, and from a last event well before the origin."""
     monkeypatch.setattr(network_module, "BURST_PRIOR", 0)
     history = history_of(events_of([("a/a", "Push", 80, "u")]), 100)
-    counts = np.zeros((1, 1000, N_TYPES), np.int64)
+    counts = np.zeros((1, 10_000, N_TYPES), np.int64)
     counts[..., PUSH] = events
     even = Clock(history.origin - 100 * DAY, np.arange(24 * 300) / 24)
     paths = sample(untrained(), history, counts, 90, even)
     assert stats.kstest((paths.time - history.origin) / (90 * DAY), "uniform").pvalue > 0.01
+
+
+def test_a_very_busy_path_takes_few_steps_and_follows_the_clock():
+    history = history_of(events_of([("a/a", "Push", 99, "u")]), 100)
+    [shard] = plan_shards(history, sequences_of(history), 2, 1)
+    counts = np.zeros((1, 1, N_TYPES), np.int64)
+    counts[..., PUSH] = 40_000
+    pace = np.repeat([1.0, 1.0, 3.0, 1.0], 24)  # the second day is three times as busy
+    clock = Clock(history.origin - DAY, np.append(0, pace.cumsum()) / 24)
+    period, rng = (history.origin, history.origin + 2 * DAY), np.random.default_rng(0)
+    steps = list(sample_events(untrained(), shard.blocks[0].start, counts, clock, *period, rng))
+    assert len(steps) < 500
+    first_day = Paths.joined(steps).time < history.origin + DAY
+    assert first_day.mean() == pytest.approx(0.25, abs=0.03)
 
 
 def test_training_learns_that_a_star_follows_each_push_within_the_hour():
@@ -77,6 +94,13 @@ def test_training_learns_that_a_star_follows_each_push_within_the_hour():
     assert (paths.type[after_push + 1] == WATCH).mean() > 0.8
     assert (np.diff(paths.time)[after_push] < HOUR).mean() > 0.7
     assert (paths.group == np.where(paths.type == WATCH, 3, 4)).mean() > 0.95
+
+    sequences = sequences_of(history)
+    pushed = np.flatnonzero(sequences.tokens.type == PUSH)[-300:]
+    following = predict_next(network, sequences, fit_clock(history), pushed)
+    assert (following.type == WATCH).mean() > 0.95
+    assert (following.group == 3).mean() > 0.95
+    assert np.median(following.delay) == pytest.approx(600, rel=0.3)
 
 
 def test_heat_is_the_same_for_a_whole_history_and_step_by_step():
