@@ -45,6 +45,11 @@ deployments:
     entrypoint: flows.popularity.popularity
     work_pool: *work_pool
     parameters: *parameters
+  - name: reproduce
+    description: Run the experiments of the GitEvolve paper, and write its tables and figures.
+    entrypoint: flows.reproduce.reproduce
+    work_pool: *work_pool
+    parameters: *parameters
   - name: refresh
     description: Bring in what is new, then forecast events and popularity.
     entrypoint: flows.refresh.refresh

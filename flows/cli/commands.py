@@ -45,6 +45,12 @@ COMMANDS = [
         "flows.popularity:popularity",
     ),
     Command(
+        "reproduce",
+        "Run the experiments of the GitEvolve paper, and write its tables and figures.",
+        "flows.settings.reproduce:ReproduceSettings",
+        "flows.reproduce:reproduce",
+    ),
+    Command(
         "fetch",
         "Get the history of some repositories straight from the GitHub API.",
         "flows.settings.fetch:FetchSettings",

@@ -12,7 +12,7 @@ from prefect.types.entrypoint import EntrypointType
 from flows.cli.commands import COMMANDS
 from storage.workspace import Workspace
 
-DEPLOYED = ("backfill", "fetch", "simulate", "evaluate", "popularity", "refresh")
+DEPLOYED = ("backfill", "fetch", "simulate", "evaluate", "popularity", "reproduce", "refresh")
 
 
 def _paused(slug: str, cron: str, data: str) -> DeploymentScheduleCreate:

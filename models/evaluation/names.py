@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-ModelName = Literal["count-first", "silence", "replay", "resample", "own-rate"]
+ModelName = Literal["count-first", "paper", "silence", "replay", "resample", "own-rate"]
 
 DEFAULT_MODEL: ModelName = "count-first"
+PAPER: ModelName = "paper"
 BASELINES = ("silence", "replay", "resample", "own-rate")
 LOSSES = ("count_mae", "count_crps", "type_crps", "daily_crps", "quiet_brier")

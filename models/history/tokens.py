@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,22 @@ class Tokens:
     def delay(self, at: np.ndarray) -> np.ndarray:
         """Seconds since the token before."""
         return np.where(self.type[at] == START, 0, self.time[at] - self.time[at - 1])
+
+
+class Triples(NamedTuple):
+    """Tokens as the paper describes them. Delays are in seconds."""
+
+    type: np.ndarray
+    group: np.ndarray
+    delay: np.ndarray
+
+    @classmethod
+    def of(cls, tokens: Tokens, at: np.ndarray) -> "Triples":
+        kind, group = (field[at].astype(np.int64) for field in (tokens.type, tokens.group))
+        return cls(kind, group, tokens.delay(at))
+
+    def take(self, rows: np.ndarray | slice) -> "Triples":
+        return Triples(*(field[rows] for field in self))
 
 
 def tokenize(history: History, groups: np.ndarray) -> Tokens:

@@ -1,0 +1,1 @@
+"""GitEvolve as published, its ablations, and its two experiments."""

@@ -1,0 +1,121 @@
+"""Trains the paper's network as the paper does: one window for each target, with plain Adam."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pytorch_lightning as lightning
+import torch
+from torch import Tensor
+
+from models.errors import NotEnoughData
+from models.history.history import History
+from models.history.observed import ANY
+from models.history.tokens import Triples
+from models.history.vocabulary import DAY, HOUR, START
+from models.paper.network import PaperNetwork, equation_1
+from models.paper.settings import NetworkSettings
+from models.paper.windows import Windows, log_normalised
+from models.simulator.events.encoder import Steps
+from models.simulator.split import validation_start
+from models.training import FitReport, Supervision, fit, seeded
+
+
+@dataclass(frozen=True)
+class PaperModel:
+    network: PaperNetwork
+    window: int
+    trained_before: int
+
+
+class Batch(NamedTuple):
+    steps: Steps
+    targets: list[Tensor]
+
+
+class PaperModule(lightning.LightningModule):
+    def __init__(self, network: PaperNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def training_step(self, batch: Batch) -> Tensor:
+        return equation_1(self.network(batch.steps), batch.targets)
+
+    def validation_step(self, batch: Batch) -> None:
+        self.log("val_loss", self.training_step(batch), batch_size=len(batch.steps.type))
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.parameters(), fused=True)
+
+
+class Batches(Sequence[Batch]):
+    """Holds token numbers only; a batch's windows are gathered when it is asked for."""
+
+    def __init__(self, windows: Windows, targets: np.ndarray, size: int) -> None:
+        self.windows, self.targets, self.size = windows, targets, size
+        self._epoch: np.random.Generator | None = None
+        self._left: Iterator[Batch] = iter(())
+
+    def __len__(self) -> int:
+        return -(-len(self.targets) // self.size)
+
+    def __getitem__(self, number: Any) -> Any:
+        first = range(0, len(self.targets), self.size)[number]
+        at = self.targets[first : first + self.size]
+        kind, group, delay = Triples.of(self.windows.tokens, at)
+        targets = [torch.from_numpy(part) for part in (kind, group, log_normalised(delay / HOUR))]
+        return Batch(self.windows.steps(at - 1), targets)
+
+    def draw(self, rng: np.random.Generator) -> Batch:
+        """The next batch of a shuffled pass. Each epoch comes with a generator of its own."""
+        if rng is not self._epoch:
+            shuffled = Batches(self.windows, rng.permutation(self.targets), self.size)
+            self._epoch, self._left = rng, iter(shuffled)
+        return next(self._left)
+
+
+def training_end(history: History, settings: NetworkSettings) -> int:
+    return max(history.origin - settings.validation_days * DAY, validation_start(history))
+
+
+def learnable(windows: Windows) -> np.ndarray:
+    """The tokens whose delay was observed, and so is not a gap in the data."""
+    tokens, observed = windows.tokens, windows.history.observed
+    known = tokens.type != START
+    spans = np.flatnonzero(
+        known & (np.diff(observed.segment(tokens.repo, tokens.time), prepend=0) != 0)
+    )
+    seen = observed.between(tokens.repo[spans], tokens.time[spans - 1], tokens.time[spans])
+    known[spans] = seen[:, ANY] >= 0.9 * tokens.delay(spans)
+    return np.flatnonzero(known)
+
+
+def fit_paper(
+    windows: Windows,
+    n_groups: int,
+    settings: NetworkSettings,
+    seed: int,
+    supervision: Supervision | None = None,
+) -> tuple[PaperModel, FitReport]:
+    targets = learnable(windows)
+    is_early = windows.tokens.time[targets] < windows.trained_before
+    early, late = (Batches(windows, targets[on], settings.batch) for on in (is_early, ~is_early))
+    if not early:
+        raise NotEnoughData(
+            "The cohort has no event before the validation period. Choose a later origin."
+        )
+    with seeded(seed):
+        network = PaperNetwork(windows.inputs(n_groups), windows.variant, settings)
+    report = fit(
+        PaperModule(network),
+        early.draw,
+        late,
+        steps=min(len(early), settings.steps or len(early)),
+        epochs=settings.epochs,
+        patience=settings.epochs,
+        seed=seed,
+        supervision=supervision,
+        clip=None,
+    )
+    return PaperModel(network, windows.length, windows.trained_before), report

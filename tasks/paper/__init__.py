@@ -1,0 +1,1 @@
+"""The stages of `--model paper` and `reproduce`."""
