@@ -18,7 +18,7 @@ STEP = 30 * DAY
 EXAMPLE_ORIGINS = 120
 MAX_EXAMPLES = 60_000
 HALF_LIFE_DAYS = 1000
-PENALTY = 20.0
+PENALTY = 60.0
 
 
 @dataclass(frozen=True)
@@ -87,13 +87,14 @@ def _features(activity: Activity, pasts: Pasts) -> np.ndarray:
 
     uses = (activity.use, activity.talk, activity.proposals)
     waiting = [
-        activity.proposals.between(repo, since, time)
-        for since in (last + DAY, np.maximum(last + DAY, time - 30 * DAY))
+        activity.proposals.between(repo, np.maximum(last + DAY, time - lag * DAY), time)
+        for lag in (7, 30, LAGS[-1])
     ]
-    return np.column_stack(
+    odds = _rule_of_thumb(pasts)
+    features = np.column_stack(
         [
             np.ones(len(repo)),
-            _rule_of_thumb(pasts),
+            odds,
             rates(activity.development),
             *(rates(marks.daily) for marks in uses),
             *(logit(pasts.quiet_share(memory, 0.3)) for memory in (0.7, 0.93)),
@@ -103,6 +104,8 @@ def _features(activity: Activity, pasts: Pasts) -> np.ndarray:
             last < 0,
         ]
     )
+    # The same sign means one thing in a busy repository and another in a quiet one.
+    return np.column_stack([features, features * 2 * np.tanh(odds / 3)[:, None]])
 
 
 @dataclass(frozen=True)
