@@ -65,6 +65,7 @@ def plot(bins: pl.DataFrame, path: Path) -> None:
     axes.plot(bins["forecast"], bins["observed"], "o-", label="Watchlist (cases in the bin)")
     for x, y, scored in bins.select("forecast", "observed", "scored").rows():
         axes.annotate(f"{scored:,}", (x, y), (-6, 6), textcoords="offset points", ha="right")
+    axes.set_xlim(-0.1, 1.05)
     axes.set_xlabel("Chance given of no development in 90 days")
     axes.set_ylabel("Share that had none")
     axes.legend(loc="lower right", frameon=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -31,9 +32,9 @@ class Marks:
         cell = pl.col("repo").cast(pl.Int64) * _DAYS + pl.col("time") // DAY
         return cls(events.select(cell).to_series().to_numpy())
 
-    @property
+    @cached_property
     def daily(self) -> "Marks":
-        return Marks(np.unique(self.cell))
+        return Marks(self.cell[np.diff(self.cell, prepend=-1) > 0])
 
     @property
     def repo(self) -> np.ndarray:

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 import torch
 
-from models.history.history import History
+from models.history.history import STALE_DAYS, History
+from models.history.observed import ANY
 from models.history.vocabulary import DAY, UNKNOWN_GROUP
 from models.runs import runs
 from models.simulator.calendar import fit_clock
@@ -25,16 +26,12 @@ def window_features(history: History, known: History) -> WindowFeatures:
     return WindowFeatures(history, fit_clock(known), np.zeros((len(history), 0), np.float32))
 
 
-def _numbers(features: WindowFeatures, past: History) -> np.ndarray:
-    """[past repos]: each one's number in the whole history."""
-    return np.flatnonzero(features.history.birth < past.origin)
-
-
 def count_paths(
     network: CountNetwork, features: WindowFeatures, past: History, days: int, paths: int, seed: int
 ) -> Iterator[Paths]:
     """Counts drawn from the end of `past`, at uniform times, so as to be scored like any paths."""
-    rng, numbers = np.random.default_rng([seed, past.origin]), _numbers(features, past)
+    rng = np.random.default_rng([seed, past.origin])
+    numbers = features.history.repos["key"].search_sorted(past.repos["key"]).to_numpy().astype(int)
     load = past.recent_rates[past.live] * days * paths / EVENTS_A_PART + 1 / REPOS_A_PART
     for rows in runs(load):
         repos = past.live[rows]
@@ -48,13 +45,16 @@ def count_paths(
 
 
 def latest_window(
-    network: CountNetwork, features: WindowFeatures, past: History, bots: Collection[str]
+    network: CountNetwork, features: WindowFeatures, days: int, bots: Collection[str]
 ) -> pl.DataFrame | None:
-    """Judges the time between the two histories' ends, as far as it was observed."""
-    history, repos = features.history, _numbers(features, past)[past.live]
-    days = np.full(len(repos), (history.origin - past.origin) // DAY)
-    windows, counts = features.with_outcomes(repos, np.full(len(repos), past.origin), days)
-    seen = windows.exposure.sum(dim=1) > 0
+    """Judges the last days as far as they were observed, for what had a forecast at their start."""
+    history = features.history
+    start = history.origin - days * DAY
+    repos = np.flatnonzero(history.birth < start)
+    starts = np.full(len(repos), start)
+    windows, counts = features.with_outcomes(repos, starts, np.full(len(repos), days))
+    fresh = history.observed.between(repos, starts - STALE_DAYS * DAY, starts)[:, ANY] > 0
+    seen = (windows.exposure.sum(dim=1) > 0) & torch.from_numpy(fresh)
     if not seen.any():
         return None
     with torch.inference_mode():
@@ -62,6 +62,6 @@ def latest_window(
     repo = pl.Series(repos[seen.numpy()], dtype=pl.Int32)
     return (
         judged.with_columns(repo=repo, key=history.repos["key"].gather(repo))
-        .join(first_time_shares(history, past.origin, bots), "repo", "left", maintain_order="left")
+        .join(first_time_shares(history, start, bots), "repo", "left", maintain_order="left")
         .drop("repo")
     )

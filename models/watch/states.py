@@ -6,7 +6,7 @@ from scipy.special import bdtr
 
 from models.history.observed import ANY
 from models.history.vocabulary import DAY
-from models.watch.activity import Activity
+from models.watch.activity import PULL, Activity
 from models.watch.development import HORIZON, Examples, Pasts, no_development
 from models.watch.names import QUIET_DAYS, SLOWING, STOPPED, UNOBSERVED
 
@@ -60,6 +60,7 @@ def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
             last_development=pl.when(last >= 0).then(last // DAY).cast(pl.Date),
             development_days=pl.when(known).then(days),
             usual_development_days=pl.Series(usual).round(1),
+            merges_only=pl.Series(channel == PULL) & known,
             user_events=pl.when(~pl.Series(history.stale)).then(use),
         )
         .fill_nan(None)

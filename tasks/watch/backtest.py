@@ -1,8 +1,11 @@
 """The stages that forecast the last windows before the origin, to score them and find surges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +16,7 @@ from models.evaluation.comparison import compare
 from models.evaluation.names import BASELINES, DEFAULT_MODEL
 from models.evaluation.window import Window
 from models.history.history import History
-from models.history.vocabulary import DAY, MAX_HORIZON_DAYS
+from models.history.vocabulary import DAY, MAX_HORIZON_DAYS, TYPES
 from models.simulator.paths import Paths
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
@@ -26,6 +29,7 @@ from tasks.watch.results import LATEST, conformed, save_skill
 
 WINDOWS = 6
 MAX_PATHS = 100
+MAX_REPOS = 2_000
 METRICS = ("count_mae", "count_crps", "type_crps", "quiet_brier", "cover80")
 _NO_GAPS = pl.DataFrame(schema={"model": pl.String, "seconds": pl.Int64, "count": pl.Int64})
 
@@ -67,14 +71,42 @@ def train_backtest(
         save_object(network, out / "held-out.pt")
 
 
-def _pasts(selection: Selection, trained: Result, origin: datetime, days: int) -> Iterator[History]:
-    """The history before each window that is to be forecast, oldest first."""
+def _starts(trained: Result, origin: datetime, days: int) -> list[datetime]:
     if not (trained / "start.txt").exists():
-        return
+        return []
     earliest = datetime.fromisoformat((trained / "start.txt").read_text())
-    for back in range(min(_most_windows(days), (origin - earliest).days // days), 0, -1):
-        if len((past := history_at(selection, origin - timedelta(back * days))).live):
-            yield past
+    windows = min(_most_windows(days), (origin - earliest).days // days)
+    return [origin - timedelta(back * days) for back in range(windows, 0, -1)]
+
+
+def _sample(selection: Selection, before: datetime, seed: int) -> Selection:
+    """A large cohort's skill is told well enough by a part of it, which must have a past."""
+    if selection.repos.height <= MAX_REPOS:
+        return selection
+    events = selection.events
+    keys = events.filter(pl.col("created_at") < before, pl.col("type").is_in(TYPES))["key"].unique()
+    chosen = keys.sort().sample(min(MAX_REPOS, len(keys)), seed=seed)
+    return replace(selection, events=events.filter(pl.col("key").is_in(chosen.implode())))
+
+
+def _losses(
+    selection: Selection,
+    starts: list[datetime],
+    count_head: Callable[[History], Iterator[Paths]] | None,
+    days: int,
+    paths: int,
+    seed: int,
+) -> Iterator[pl.DataFrame]:
+    bounds = [*starts, starts[-1] + timedelta(days)]
+    histories = pairwise(history_at(selection, bound) for bound in bounds)
+    for start, (past, later) in zip(starts, histories, strict=True):
+        if not len((window := Window(past, later)).scored):
+            continue
+        entrants = {DEFAULT_MODEL: count_head(past)} if count_head else {}
+        baselines = {name: baseline_paths(name, past, days, paths, seed) for name in BASELINES}
+        for name, parts in [*entrants.items(), *baselines.items()]:
+            own, _ = window.score(parts, distinct_paths(name, paths))
+            yield own.with_columns(model=pl.lit(name), origin=start)
 
 
 @stage(name="backtest counts")
@@ -82,30 +114,22 @@ def backtest_counts(
     out: Path, selected: Result, origin: datetime, trained: Result, days: int, paths: int, seed: int
 ) -> None:
     selection, paths = load_selection(selected), min(paths, MAX_PATHS)
-    network = load_object(file) if (file := trained / "held-out.pt").exists() else None
-    losses, features, latest = [], None, None
-    for past in _pasts(selection, trained, origin, days):
-        start = datetime.fromtimestamp(past.origin, origin.tzinfo)
-        entrants: dict[str, Iterator[Paths]] = {}
-        if network:
-            from models.watch.held_out import count_paths, latest_window, window_features
+    starts, count_head, latest = _starts(trained, origin, days), None, None
+    if (trained / "held-out.pt").exists():
+        from models.watch.held_out import count_paths, latest_window, window_features
 
-            features = features or window_features(history_at(selection, origin), past)
-            entrants[DEFAULT_MODEL] = count_paths(network, features, past, days, paths, seed)
-            if start + timedelta(days) == origin:
-                latest = latest_window(network, features, past, profiled_bots(selection))
-        entrants |= {name: baseline_paths(name, past, days, paths, seed) for name in BASELINES}
-        window = Window(past, history_at(selection, start + timedelta(days)))
-        for name, parts in entrants.items():
-            own, _ = window.score(parts, distinct_paths(name, paths))
-            losses.append(own.with_columns(model=pl.lit(name), origin=start))
+        network = load_object(trained / "held-out.pt")
+        features = window_features(*(history_at(selection, at) for at in (origin, starts[0])))
+        count_head = partial(count_paths, network, features, days=days, paths=paths, seed=seed)
+        latest = latest_window(network, features, days, profiled_bots(selection))
+    judged = pl.DataFrame() if latest is None else latest
+    conformed(judged, pl.Schema({"key": pl.String, **LATEST})).write_parquet(out / "latest.parquet")
 
     metrics, origins = pl.DataFrame(), pl.Series(dtype=TIME)
-    if any(map(len, losses)):
-        scored = pl.concat(losses)
-        metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
-        origins = scored.filter(model=BASELINES[0])["origin"]
+    if starts:
+        part = _sample(selection, starts[0], seed)
+        if losses := list(_losses(part, starts, count_head, days, paths, seed)):
+            scored = pl.concat(losses)
+            metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
+            origins = scored.filter(model=BASELINES[0])["origin"]
     save_skill(out, "counts", metrics, origins)
-    columns = pl.Schema({"key": pl.String, **LATEST})
-    judged = pl.DataFrame() if latest is None else latest
-    conformed(judged, columns).write_parquet(out / "latest.parquet")

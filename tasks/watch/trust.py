@@ -54,6 +54,15 @@ def _development_note(skill: pl.DataFrame) -> str:
     return _verdict("the chance of no development", "Brier score", row)
 
 
+def _merge_notes(standings: pl.DataFrame) -> list[str]:
+    if not (repos := standings["merges_only"].sum()):
+        return []
+    return [
+        f"Pushes were not observed for {repos:,} of the repositories, so there development means "
+        "merges: one that is only pushed to looks quiet. `gitevolve fetch` gets pushes."
+    ]
+
+
 def _gap_notes(unseen: pl.DataFrame) -> list[str]:
     if unseen.is_empty():
         return []
@@ -82,4 +91,4 @@ def assess_trust(
     unseen = gaps(read_table(selected, "repos"), read_table(selected, "coverage"), origin)
     unseen.rechunk().write_parquet(out / "gaps.parquet")
     notes = [*_count_notes(of_counts, model, days), _development_note(of_development)]
-    save_notes(out, notes + _gap_notes(unseen))
+    save_notes(out, notes + _merge_notes(read_table(development, "standings")) + _gap_notes(unseen))

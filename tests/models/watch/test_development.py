@@ -81,6 +81,9 @@ def test_what_was_not_observed_is_neither_silence_nor_youth(covered, state):
 def test_a_source_that_does_not_mark_merges_does_not_show_development():
     closes = every(3, 0, 600, "o/r", "PullRequest", action="closed")
     assert standing([closes], covered={"PullRequest": [(0, 600)]})["o/r"]["state"] == "unobserved"
+    merges = every(3, 0, 600, "o/r", "PullRequest", action="merged")
+    row = standing([merges], covered={"PullRequest": [(0, 600)]})["o/r"]
+    assert (row["state"], row["merges_only"]) == ("active", True)
 
 
 @pytest.fixture(scope="module")

@@ -29,7 +29,7 @@ def forecast_of(network, repos):
 
 def judged(network, events, covered=None):
     features = window_features(history_of(events, ORIGIN, covered), PAST)
-    return latest_window(network, features, PAST, [])
+    return latest_window(network, features, ORIGIN - START, [])
 
 
 def test_tails_are_those_of_many_draws(network):

@@ -81,3 +81,10 @@ def test_a_gap_is_reported_and_not_scored(watch):
     # Of the six windows from day 104, two lie in the gap and the last starts from stale data.
     errors = read_table(trust, "skill").filter(metric="count_mae", model="replay")
     assert errors.select("scored", "value").rows() == [(3 * len(NAMES), 0)]
+
+
+def test_a_large_cohort_is_scored_on_a_part(watch, monkeypatch):
+    monkeypatch.setattr("tasks.watch.backtest.MAX_REPOS", 2)
+    listed, trust = watch([(0, 70)])
+    assert set(read_table(trust, "skill")["scored"]) == {2 * 2}
+    assert set(read_table(listed, "watchlist")["repo"]) >= set(NAMES)
