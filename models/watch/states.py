@@ -48,7 +48,7 @@ def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
         (days == 0, "dormant"),
         (slower, SLOWING),
     ]
-    state = np.select(*zip(*rules, strict=True), "active")
+    state = np.select([holds for holds, _ in rules], [name for _, name in rules], "active")
 
     pasts, chance = Pasts.of(activity, repo, now), np.full(len(repo), np.nan)
     chance[pasts.repo] = no_development(activity, examples, pasts, history.origin)

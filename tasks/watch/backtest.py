@@ -123,7 +123,7 @@ def backtest_counts(
         count_head = partial(count_paths, network, features, days=days, paths=paths, seed=seed)
         latest = latest_window(network, features, days, profiled_bots(selection))
     judged = pl.DataFrame() if latest is None else latest
-    conformed(judged, pl.Schema({"key": pl.String, **LATEST})).write_parquet(out / "latest.parquet")
+    conformed(judged, LATEST).write_parquet(out / "latest.parquet")
 
     metrics, origins = pl.DataFrame(), pl.Series(dtype=TIME)
     if starts:

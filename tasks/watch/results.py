@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from tasks.runtime.result import Result
 
 LATEST = pl.Schema(
     {
+        "key": pl.String,
         "alarm": pl.String,
         "surprise": pl.Float64,
         "latest": pl.Int64,
@@ -22,26 +24,25 @@ LATEST = pl.Schema(
     }
 )
 
-WATCHLIST = pl.Schema(
-    {
-        "repo": pl.String,
-        "state": pl.String,
-        "attention": pl.String,
-        "p_no_development": pl.Float64,
-        "last_development": pl.Date,
-        "development_days": pl.Int64,
-        "usual_development_days": pl.Float64,
-        "user_events": pl.Int64,
-        **LATEST,
-        "mean": pl.Float64,
-        **dict.fromkeys(["q10", "q50", "q90"], pl.Int64),
-        "previous_mean": pl.Float64,
-        "change": pl.String,
-        "previous_origin": TIME,
-        "origin": TIME,
-        "days": pl.Int32,
-    }
-)
+_COLUMNS: dict[str, Any] = {
+    "repo": pl.String,
+    "state": pl.String,
+    "attention": pl.String,
+    "p_no_development": pl.Float64,
+    "last_development": pl.Date,
+    "development_days": pl.Int64,
+    "usual_development_days": pl.Float64,
+    "user_events": pl.Int64,
+    **{name: kind for name, kind in LATEST.items() if name != "key"},
+    "mean": pl.Float64,
+    **dict.fromkeys(["q10", "q50", "q90"], pl.Int64),
+    "previous_mean": pl.Float64,
+    "change": pl.String,
+    "previous_origin": TIME,
+    "origin": TIME,
+    "days": pl.Int32,
+}
+WATCHLIST = pl.Schema(_COLUMNS)
 
 SKILL = pl.Schema(
     {
