@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import polars as pl
 
 from flows.pipeline import forecast
+from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.scoreboard import scoreboard
@@ -15,6 +16,8 @@ from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from tasks.history import select_history, submit_history
+from tasks.report.evaluation import report_evaluation
+from tasks.report.page import REPORT
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.stage import Result, gather
 from tasks.simulation.results import collect_paths
@@ -40,10 +43,15 @@ def evaluate(settings: EvaluateSettings) -> Outcome:
             s.model: s.shards for s in samples if s.origin == origin and s.model not in BASELINES
         }
         scores.append(score_window.submit(selected, later, origin, days, shards, paths, seed))
-    metrics = pool_scores(gather(scores, "Scoring"), seed) / "metrics.parquet"
-    files = [metrics, gather([collected])[0] / "paths.parquet"]
+    scored = gather(scores, "Scoring")
+    pooled, notes = pool_scores(scored, seed), [*store.missing(settings.cohort), *notes]
+    report = report_evaluation.submit(
+        samples, selections[-1], scored, pooled, days, paths, remarks(settings.space, notes)
+    )
+    metrics, (kept, reported) = pooled / "metrics.parquet", gather([collected, report])
+    files = [metrics, kept / "paths.parquet", reported / REPORT]
     return (
-        Outcome([_period(settings, bounds), *store.missing(settings.cohort), *notes])
+        Outcome([_period(settings, bounds), *notes])
         + scoreboard(pl.read_parquet(metrics, glob=False))
         + Outcome(files=deliver(files, output_folder(settings, "evaluate")))
     )

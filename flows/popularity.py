@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 from datetime import UTC, datetime, timedelta
 
+from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.popularity import PopularitySettings
@@ -15,6 +16,8 @@ from tasks.popularity.files import load_outcome, load_panel
 from tasks.popularity.forecasts import paper_lstm, popularity_baseline, shared_lstm, submit_arima
 from tasks.popularity.influence import rank_influence
 from tasks.popularity.summary import FILES, score_popularity
+from tasks.report.page import REPORT
+from tasks.report.popularity import report_popularity
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.stage import Result, gather
 
@@ -31,12 +34,15 @@ def popularity(settings: PopularitySettings) -> Outcome:
         settings.seed,
     )
     folder = output_folder(settings, "popularity")
-    models = dict.fromkeys([*settings.model, *BASELINES])
+    models = list(dict.fromkeys([*settings.model, *BASELINES]))
     running = [shard for model in models for shard in _submit(model, counts, settings)]
     *runs, influence = gather([*running, rank_influence.submit(counts)], "Forecasting popularity")
     scores = score_popularity(counts, runs)
+    about = remarks(settings.space, load_outcome(counts).notes, from_store=not settings.counts)
+    report = report_popularity(counts, scores, influence, models, about)
 
-    files = deliver([*(scores / name for name in FILES), influence / "influence.parquet"], folder)
+    tables = [*(scores / name for name in FILES), influence / "influence.parquet"]
+    files = deliver([*tables, report / REPORT], folder)
     told = load_outcome(scores) + load_outcome(influence) + load_outcome(counts)
     return told + Outcome([_age(counts)], files=files)
 

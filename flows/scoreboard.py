@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from models.evaluation.names import BASELINES, LOSSES
+from models.evaluation.names import BASELINES
+from models.report.skill import standings
 from tasks.runtime.outcome import Outcome, Table
 
 
 def _verdict(model: str, rows: pl.DataFrame) -> list[str]:
-    lost = rows.filter(pl.col("difference") >= 0)
-    unsure = rows.filter(pl.col("difference") < 0, pl.col("difference_high") >= 0)
+    lost, unsure = rows.filter(verdict="lost"), rows.filter(verdict="unsure")
     winners = ", ".join(f"{row['metric']} ({row['best_baseline']})" for row in lost.to_dicts())
     notes = [
         f"A baseline did as well as {model} or better on: {winners}."
@@ -45,6 +45,6 @@ def scoreboard(metrics: pl.DataFrame) -> Outcome:
     outcome = Outcome(tables=[Table(title, wide.rename(lambda c: c.replace("_", " ")).to_dicts())])
     for model in wide["model"]:
         if model not in BASELINES:
-            rows = metrics.filter(pl.col("metric").is_in(LOSSES), model=model)
+            rows = standings(metrics, model)
             outcome += Outcome(_verdict(model, rows), [_against_best(model, rows)])
     return outcome

@@ -28,6 +28,8 @@ LIBRARIES = frozenset(
         "torch",
     }
 )
+# These count only for the stages that import them.
+PAGE_LIBRARIES = frozenset({"jinja2", "plotly"})
 
 
 def code_on_disk(module: str) -> str:
@@ -54,7 +56,9 @@ def _sources(module: str) -> dict[str, bytes]:
     seen, waiting = set(), [module]
     while waiting:
         name = waiting.pop()
-        root = roots.get(name.partition(".")[0])
+        root = roots.get(outermost := name.partition(".")[0])
+        if outermost in PAGE_LIBRARIES:
+            sources[outermost] = _library_versions(frozenset({outermost})).encode()
         if name in seen or root is None or name.startswith(RUNTIME):
             continue
         seen.add(name)
@@ -101,9 +105,9 @@ def _imports(source: bytes, package: str) -> list[str]:
 
 
 @cache
-def _library_versions() -> str:
+def _library_versions(libraries: frozenset[str] = LIBRARIES) -> str:
     return " ".join(
         f"{name}=={installed.version}"
-        for name in sorted(LIBRARIES)
+        for name in sorted(libraries)
         for installed in list(importlib.metadata.distributions(name=name))[:1]
     )

@@ -1,0 +1,1 @@
+"""The figures and words that reports show."""

@@ -1,0 +1,1 @@
+"""The styles and scripts that go into each report."""

@@ -1,0 +1,55 @@
+// Builds elements. Strings become text nodes, so no name is ever read as markup.
+
+const byId = (id) => document.getElementById(id);
+
+function element(tag, attributes = {}, ...children) {
+  const node = ["svg", "path"].includes(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...present(children));
+  return node;
+}
+
+const present = (nodes) => nodes.flat(Infinity).filter((node) => node || node === 0);
+const small = (text) => element("small", {}, text);
+const muted = (text) => element("p", { class: "muted" }, text);
+const tag = (word) => word && element("span", { class: "tag", "data-tone": word }, word);
+const pair = (...halves) => element("div", { class: "pair" }, halves);
+
+const repoLink = (repo) =>
+  element("a", { class: "repo", href: `#repo=${encodeURIComponent(repo)}` }, repo);
+
+const card = (figure, label) =>
+  element("div", { class: "card" }, element("b", {}, figure), element("span", {}, label));
+
+function figure(title, caption, content) {
+  const words = [element("b", {}, title), " ", element("span", { class: "muted" }, caption)];
+  return element("figure", {}, element("figcaption", {}, words), content);
+}
+
+// The first column is words, and the others are numbers.
+function plainTable(headings, rows) {
+  const line = (cell, values) =>
+    element("tr", {}, values.map((value, at) => element(cell, at ? { class: "number" } : {}, value)));
+  const body = rows.map((row) => line("td", row));
+  return element("table", {}, element("thead", {}, line("th", headings)), element("tbody", {}, body));
+}
+
+// A null breaks the line.
+function sparkline(values) {
+  if (!values?.some((value) => value !== null)) return "";
+  const highest = Math.max(1, ...values);
+  const steps = values.map((value, at) => {
+    const point = `${(120 * at) / (values.length - 1)} ${25 - (24 * value) / highest}`;
+    return value === null ? "" : values[at - 1] == null ? `M${point}h0` : `L${point}`;
+  });
+  const path = element("path", { d: steps.join("") });
+  return element("svg", { class: "spark", viewBox: "0 0 120 26", "aria-hidden": true }, path);
+}
+
+function fillSparklines(valuesOf) {
+  for (const cell of document.querySelectorAll("[data-spark]")) {
+    cell.append(sparkline(valuesOf(cell.dataset.spark)));
+  }
+}

@@ -1,0 +1,30 @@
+// Numbers and dates in words. Dates are ISO strings, in UTC.
+
+const DAY_MS = 86_400_000;
+const DATES = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const range = (count, first = 0) => Array.from({ length: count }, (_, at) => first + at);
+const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+const dayText = (day) => (day ? DATES.format(new Date(day)) : "");
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+
+function number(value, digits = Math.abs(value) < 10 ? 1 : 0) {
+  return value == null ? "" : value.toLocaleString("en", { maximumFractionDigits: digits });
+}
+
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const interval = (low, high) => (low == null ? "" : `${number(low)} to ${number(high)}`);
+
+function chance(share) {
+  if (share == null) return "";
+  return share < 0.005 ? "<1%" : share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
+}
+
+// Worked out on opening, since a report may be read long after it was made.
+for (const node of document.querySelectorAll(".age")) {
+  const age = Math.floor((Date.now() - Date.parse(node.dataset.origin)) / DAY_MS);
+  node.before(" · ");
+  node.append(age < 1 ? "the data is up to date" : `the data is ${counted(age, "day")} old`);
+  node.classList.toggle("old", age > 7);
+}

@@ -1,0 +1,121 @@
+"""The report of `evaluate`: the verdict, the scores by window, and each repository's record."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from models.evaluation.names import BASELINES
+from models.evaluation.window import Window
+from models.history.vocabulary import DAY
+from models.report.skill import standings
+from models.simulator.outlook import TOTAL, outlook
+from tasks.report.page import Remarks, write_page
+from tasks.report.portraits import facts, portrait_data, portrayed
+from tasks.runtime.stage import Result, stage
+from tasks.simulation.files import load_history, load_paths
+from tasks.simulation.results import Sampled
+
+
+@stage(name="report")
+def report_evaluation(
+    out: Path,
+    samples: list[Sampled],
+    end: Result,
+    scores: list[Result],
+    pooled: Result,
+    days: int,
+    paths: int,
+    remarks: Remarks,
+) -> None:
+    """`end` is the history after the last window. The charts follow the first of the models."""
+    models = list(dict.fromkeys(sampled.model for sampled in samples))
+    own = [sampled for sampled in samples if sampled.model == models[0]]
+    metrics = pl.read_parquet(pooled / "metrics.parquet", glob=False)
+    losses = pl.read_parquet([score / "losses.parquet" for score in scores], glob=False)
+    rival = metrics.filter(metric="count_crps")["best_baseline"][0]
+
+    history, outcomes = load_history(own[0].selected, own[0].origin), []
+    for sampled, after in zip(own, [*(s.selected for s in own[1:]), end], strict=True):
+        window = Window(history, load_history(after, sampled.origin + timedelta(days)))
+        forecast = outlook(history, map(window.observed, load_paths(sampled.shards)), days, paths)
+        outcomes.append(_outcomes(window, forecast).with_columns(origin=sampled.origin))
+        history = window.later
+    records = _records(pl.concat(outcomes), losses, models[0], rival)
+
+    chosen = portrayed(window.past, records["repo"])
+    parts = map(window.observed, load_paths(sampled.shards))
+    data = portrait_data(sampled, window.past, chosen, forecast, parts, days, paths)
+    data["portraits"] = data["portraits"].with_columns(happened=_happened(window, chosen))
+    is_portrayed = pl.col("repo").is_in(data["portraits"]["repo"].implode())
+    data |= {
+        "repos": records.with_columns(record=pl.when(is_portrayed).then("record"))
+        .join(facts(window.past), on="repo", how="left", maintain_order="left")
+        .with_columns(pl.selectors.float().round(3)),
+        "origins": [sampled.origin.date() for sampled in own],
+        "byWindow": _by_window(losses),
+        "rival": rival,
+        "baselines": BASELINES,
+    }
+    write_page(
+        out,
+        "evaluate",
+        ["portrait.js"],
+        remarks,
+        data,
+        origin=own[0].origin,
+        last=sampled.origin + timedelta(days - 1),
+        windows=len(own),
+        days=days,
+        size=records.height,
+        model=models[0],
+        standings={model: standings(metrics, model).to_dicts() for model in models},
+        held=metrics.filter(model=models[0], metric="cover80")["value"].first(),
+        scores=_scores(metrics),
+        baselines=BASELINES,
+    )
+
+
+def _outcomes(window: Window, forecast: pl.DataFrame) -> pl.DataFrame:
+    totals = forecast.filter(type=TOTAL).select("repo", "q10", "q50", "q90")
+    actual = np.bincount(window.truth.repo, minlength=len(window.past))
+    return totals.with_columns(key=window.past.repos["key"], actual=actual)[window.scored]
+
+
+def _records(outcomes: pl.DataFrame, losses: pl.DataFrame, model: str, rival: str) -> pl.DataFrame:
+    """A row for each repository, under its last name, the busiest first."""
+    for column, name in (("loss", model), ("rival_loss", rival)):
+        own = losses.filter(model=name).select("key", "origin", pl.col("count_crps").alias(column))
+        outcomes = outcomes.join(own, on=["key", "origin"], maintain_order="left")
+    return (
+        outcomes.with_columns(pl.last("repo").over("key"))
+        .group_by("repo")
+        .agg(
+            pl.mean("loss", "rival_loss"),
+            events=pl.sum("actual"),
+            windows=pl.len(),
+            held=pl.col("actual").is_between("q10", "q90").sum(),
+            record=pl.struct(pl.col("origin").dt.date(), "q10", "q50", "q90", "actual"),
+        )
+        .sort("events", "repo", descending=[True, False])
+    )
+
+
+def _happened(window: Window, repos: np.ndarray) -> pl.Series:
+    """Each day's real events in the window, for the repositories that it scored."""
+    real = window.truth.take(np.isin(window.truth.repo, repos))
+    cells = repos.searchsorted(real.repo) * window.days + (real.time - window.past.origin) // DAY
+    daily = np.bincount(cells, minlength=len(repos) * window.days).reshape(len(repos), -1)
+    return pl.select(pl.when(np.isin(repos, window.scored)).then(pl.Series(daily))).to_series()
+
+
+def _by_window(losses: pl.DataFrame) -> pl.DataFrame:
+    means = losses.group_by("model", pl.col("origin").dt.date(), maintain_order=True)
+    return means.agg(pl.mean("count_crps", "cover80").round(4))
+
+
+def _scores(metrics: pl.DataFrame) -> dict[str, dict[str, Any]]:
+    wide = metrics.pivot("model", index="metric", values="value").fill_nan(None)
+    return {row.pop("metric"): row for row in wide.to_dicts()}

@@ -1,0 +1,74 @@
+"""Fills a template, and packs it with its data, styles and scripts into one file."""
+
+import base64
+import gzip
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from tasks.report import assets, templates, wording
+
+REPORT = "report.html"
+MOST_PORTRAITS = 10_000
+STYLES = ("page.css", "tables.css", "charts.css")
+SCRIPTS = ("dom.js", "format.js", "data.js", "charts.js", "table.js", "dialog.js")
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What the flow knows of the data, and the stages' files do not."""
+
+    notes: list[str]
+    synthetic: bool
+
+
+def write_page(
+    out: Path, name: str, scripts: list[str], remarks: Remarks, data: dict[str, Any], **shown: Any
+) -> None:
+    """The template `name` sees `shown`; the scripts see `data`. Either may hold frames."""
+    import jinja2
+    from plotly.offline import get_plotlyjs
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(templates.__name__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= wording.FILTERS
+    code = [get_plotlyjs(), *map(_asset, [*SCRIPTS, *scripts, f"{name}.js"])]
+    page = environment.get_template(f"{name}.html").render(
+        shown,
+        remarks=remarks,
+        most_portraits=MOST_PORTRAITS,
+        styles=map(_asset, STYLES),
+        scripts=code,
+        script_hashes=[_base64(hashlib.sha256(text.encode()).digest()) for text in code],
+        data=_packed(data),
+    )
+    (out / REPORT).write_bytes(page.encode())
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files(assets) / name).read_text(encoding="utf-8")
+
+
+def _packed(data: dict[str, Any]) -> str:
+    """Base64 has no character that could end the element that holds it."""
+
+    def encode(frame: pl.DataFrame) -> dict[str, Any]:
+        return {"$columns": frame.to_dict(as_series=False)}
+
+    return _base64(gzip.compress(msgspec.json.encode(data, enc_hook=encode), 6, mtime=0))
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -1,0 +1,64 @@
+"""Loads what the portraits of a simulation's repositories are made from."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from models.history.history import History
+from models.history.vocabulary import TYPES
+from models.report.portraits import ROLE_DAYS, portraits
+from models.report.roles import describe_groups
+from models.simulator.paths import Paths
+from tasks.report.page import MOST_PORTRAITS
+from tasks.simulation.files import load_object, load_profiles
+from tasks.simulation.results import Sampled
+
+DESCRIPTION_LENGTH = 200
+
+
+def facts(history: History) -> pl.DataFrame:
+    description = pl.col("description").str.head(DESCRIPTION_LENGTH)
+    return history.repos.select("repo", "language", description)
+
+
+def portrayed(history: History, names: pl.Series) -> np.ndarray:
+    """The numbers, ascending, of the first of `names` for which a report has room."""
+    known = names.filter(names.is_in(history.repos["repo"].implode()))
+    chosen = known.unique(maintain_order=True).head(MOST_PORTRAITS)
+    return np.flatnonzero(history.repos["repo"].is_in(chosen.implode()).to_numpy())
+
+
+def portrait_data(
+    sampled: Sampled,
+    history: History,
+    repos: np.ndarray,
+    forecast: pl.DataFrame,
+    parts: Iterable[Paths],
+    days: int,
+    paths: int,
+) -> dict[str, Any]:
+    """What `portrait.js` reads. A baseline has neither groups nor embeddings."""
+    roles = None
+    if sampled.groups:
+        users = load_object(sampled.groups / "groups.pt")
+        groups = users.of_events(history, load_profiles(sampled.selected))
+        roles = describe_groups(history, groups, len(users.activity))
+    table = portraits(history, repos, forecast, parts, days, paths, roles)
+    if sampled.embeddings:
+        from models.report.similar import most_similar
+        from tasks.simulation.inputs import load_embeddings
+
+        nearest = most_similar(load_embeddings(history, sampled.embeddings)[repos])
+        table = table.with_columns(similar=pl.Series(nearest.tolist(), dtype=pl.List(pl.Int32)))
+    return {
+        "portraits": table,
+        "roles": roles.words if roles else [],
+        "roleDays": ROLE_DAYS,
+        "types": TYPES,
+        "model": sampled.model,
+        "origin": sampled.origin.date(),
+        "days": days,
+        "paths": paths,
+    }

@@ -1,0 +1,74 @@
+"""How the templates write numbers, dates and the names of things."""
+
+from datetime import date
+
+from markupsafe import Markup
+
+METRICS = {
+    "count_mae": "The median count",
+    "count_crps": "Number of events",
+    "type_crps": "Events of each type",
+    "daily_crps": "Events on each day",
+    "quiet_brier": "Whether anything happens",
+    "cover80": "80% intervals that held",
+    "gap_ks": "Gaps between events",
+    "brier": "Chance of no development",
+}
+MODELS = {
+    "silence": "nothing happens",
+    "replay": "the last window again",
+    "resample": "twelve earlier windows",
+    "own-rate": "its own recent rate",
+    "last": "the last bin again",
+    "median5": "the median of the last five bins",
+}
+
+
+def number(value: float | None) -> str:
+    """Three digits where there are fractions."""
+    if value is None or value != value:
+        return "n/a"
+    if isinstance(value, int) or abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 1 else 3}f}"
+
+
+def percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.0%}"
+
+
+def chance(share: float | None) -> str:
+    """A forecast is never certain, so it is not rounded to that."""
+    if share is not None and not 0.005 <= share < 0.995:
+        return "<1%" if share < 0.5 else ">99%"
+    return percent(share)
+
+
+def prose(note: str) -> Markup:
+    """A note for the terminal, whose commands stand in backticks."""
+    pieces = enumerate(note.split("`"))
+    return Markup().join(
+        Markup("<code>%s</code>") % text if at % 2 else text for at, text in pieces
+    )
+
+
+def day(value: date | None) -> str:
+    return "none seen" if value is None else f"{value.day}\N{NO-BREAK SPACE}{value:%b %Y}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+FILTERS = {
+    "number": number,
+    "percent": percent,
+    "fine_percent": lambda share: f"{share:.1%}" if share < 0.1 else percent(share),
+    "chance": chance,
+    "prose": prose,
+    "day": day,
+    "counted": counted,
+    "repos": lambda count: counted(count, "repository", "repositories"),
+    "metric": lambda name: METRICS.get(name, name),
+    "meaning": lambda name: MODELS.get(name, ""),
+}
