@@ -5,6 +5,7 @@ from datetime import timedelta
 from flows.evaluate import evaluate
 from flows.ingest import ingest
 from flows.popularity import popularity
+from flows.report import label_synthetic
 from flows.settings.demo import DemoSettings
 from flows.settings.ingest import IngestSettings
 from flows.settings.popularity import PopularityCohort, PopularitySettings
@@ -12,6 +13,7 @@ from flows.settings.simulate import EvaluateSettings, SimulateSettings
 from flows.simulate import simulate
 from storage.synthetic.activity import START, generate
 from storage.synthetic.files import write_archive
+from storage.workspace import REPORT
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.progress import say
 from tasks.runtime.run import running
@@ -23,6 +25,7 @@ def demo(settings: DemoSettings) -> Outcome:
     root, seed = settings.space.root, settings.seed
     say(f"Generating {settings.days} days of {settings.repos:,} synthetic repositories ...")
     archive = write_archive(generate(settings.repos, settings.days, seed), root / "archive")
+    label_synthetic(settings.space)
     with running(settings.space):
         ingest(IngestSettings(workspace=root, paths=archive))
         origin = START + timedelta(settings.days - WINDOWS * DAYS)

@@ -15,9 +15,9 @@ from models.evaluation.names import BASELINES
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
+from storage.workspace import REPORT
 from tasks.history import select_history, submit_history
 from tasks.report.evaluation import report_evaluation
-from tasks.report.page import REPORT
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.stage import Result, gather
 from tasks.simulation.results import collect_paths

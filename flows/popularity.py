@@ -10,13 +10,13 @@ from flows.settings.popularity import PopularitySettings
 from models.popularity.baselines import BASELINES
 from storage.cohort import Cohort
 from storage.days import midnight
+from storage.workspace import REPORT
 from tasks.history import select_history
 from tasks.popularity.counts import select_counts
 from tasks.popularity.files import load_outcome, load_panel
 from tasks.popularity.forecasts import paper_lstm, popularity_baseline, shared_lstm, submit_arima
 from tasks.popularity.influence import rank_influence
 from tasks.popularity.summary import FILES, score_popularity
-from tasks.report.page import REPORT
 from tasks.report.popularity import report_popularity
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.stage import Result, gather

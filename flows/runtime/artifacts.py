@@ -1,16 +1,19 @@
 """Shows the outcome of a flow on the page of its run."""
 
+import os
 import re
 
 from prefect.artifacts import create_markdown_artifact
 
+from flows.server.reports import report_address
+from storage.workspace import Workspace
 from tasks.runtime.markdown import literal
 from tasks.runtime.outcome import Outcome, Table, cell_text
 
 MOST_ROWS = 200
 
 
-def publish(command: str, outcome: Outcome) -> None:
+def publish(command: str, outcome: Outcome, workspace: Workspace) -> None:
     """A key is the same from run to run, so the UI keeps the history of each table."""
     lines = [literal(note) for note in outcome.notes]
     lines += [f"Wrote {literal(str(path))}" for path in outcome.files]
@@ -19,6 +22,19 @@ def publish(command: str, outcome: Outcome) -> None:
     for table in outcome.tables:
         if table.rows:
             create_markdown_artifact(markdown_table(table), key=_key(command, table.title))
+    if links := _report_links(outcome, workspace):
+        create_markdown_artifact("\n\n".join(links), key=f"{command}-report")
+
+
+def _report_links(outcome: Outcome, workspace: Workspace) -> list[str]:
+    """Only the workspace's own server has its reports."""
+    if os.environ.get("PREFECT_HOME") != str(workspace.prefect):
+        return []
+    return [
+        f"[Open the report in {literal(file.parent.name)}]({address})"
+        for file in outcome.files
+        if (address := report_address(workspace.root, file))
+    ]
 
 
 def _key(command: str, title: str) -> str:

@@ -53,7 +53,7 @@ def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
                 outcome = command(settings)
         finally:
             in_prefect_run.reset(token)
-        publish(name, outcome)
+        publish(name, outcome, settings.space)
         return outcome
 
     run.__signature__ = signature_of(parameter.annotation)  # type: ignore[attr-defined]
@@ -109,7 +109,7 @@ def _coverage_shown(settings: RunSettings) -> Iterator[None]:
     before = store.exists() and store.version()
     yield
     if store.exists() and store.version() != before:
-        publish("coverage", status(StatusSettings(workspace=settings.workspace)))
+        publish("coverage", status(StatusSettings(workspace=settings.workspace)), settings.space)
 
 
 def _own_or_parents_run(settings: RunSettings) -> AbstractContextManager[Any]:

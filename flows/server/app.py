@@ -10,6 +10,8 @@ from typing import Any
 
 from flows.server import database
 from flows.server.guard import only_own_pages
+from flows.server.process import PASSWORD
+from flows.server.reports import with_reports
 
 
 def main() -> None:
@@ -21,7 +23,11 @@ def main() -> None:
     listener = socket.socket(fileno=int(sys.argv[1]))
     database.prepare(Path.cwd())
     app: Any = create_app(ephemeral=sys.argv[2] == "temporary")
-    if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+    password = os.environ.get(PASSWORD)
+    if sys.argv[2] != "temporary":
+        # Not the working directory's parent, which is elsewhere if `prefect` is a symbolic link.
+        app = with_reports(app, Path(os.environ["PREFECT_HOME"]).parent, password)
+    if not password:
         app = only_own_pages(app)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
     gc.freeze()

@@ -12,9 +12,9 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from storage.workspace import REPORT
 from tasks.report import assets, templates, wording
 
-REPORT = "report.html"
 MOST_PORTRAITS = 10_000
 STYLES = ("page.css", "tables.css", "charts.css")
 SCRIPTS = ("dom.js", "format.js", "data.js", "charts.js", "table.js", "dialog.js")

@@ -56,6 +56,11 @@ def day(value: date | None) -> str:
     return "none seen" if value is None else f"{value.day}\N{NO-BREAK SPACE}{value:%b %Y}"
 
 
+def period(first: date, last: date) -> str:
+    start = day(first).removesuffix(f" {last.year}")
+    return day(last) if day(first) == day(last) else f"{start} to {day(last)}"
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
@@ -67,6 +72,7 @@ FILTERS = {
     "chance": chance,
     "prose": prose,
     "day": day,
+    "until": period,
     "counted": counted,
     "repos": lambda count: counted(count, "repository", "repositories"),
     "metric": lambda name: METRICS.get(name, name),

@@ -15,8 +15,11 @@ function chart(describe, node = element("div", { class: "chart" })) {
   return node;
 }
 
-function drawCharts(root = document) {
+async function drawCharts(root = document) {
   for (const node of root.querySelectorAll(".chart")) {
+    // Between charts, the page can paint and answer its reader.
+    await new Promise((resume) => setTimeout(resume));
+    if (!node.isConnected) continue;
     const [traces, layout] = descriptions.get(node)();
     Plotly.react(node, traces, themed(layout), { displayModeBar: false, responsive: true });
   }

@@ -17,8 +17,10 @@ const muted = (text) => element("p", { class: "muted" }, text);
 const tag = (word) => word && element("span", { class: "tag", "data-tone": word }, word);
 const pair = (...halves) => element("div", { class: "pair" }, halves);
 
-const repoLink = (repo) =>
-  element("a", { class: "repo", href: `#repo=${encodeURIComponent(repo)}` }, repo);
+function repoLink(repo) {
+  const breakable = repo.split("/").map((part, at) => (at ? ["/", element("wbr"), part] : part));
+  return element("a", { class: "repo", href: `#repo=${encodeURIComponent(repo)}` }, breakable);
+}
 
 const card = (figure, label) =>
   element("div", { class: "card" }, element("b", {}, figure), element("span", {}, label));
