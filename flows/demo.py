@@ -30,23 +30,29 @@ def demo(settings: DemoSettings) -> Outcome:
         ingest(IngestSettings(workspace=root, paths=archive))
         origin = START + timedelta(settings.days - WINDOWS * DAYS)
         top = PopularityCohort(top=10)
-        outcome = (
-            evaluate(
-                EvaluateSettings(
-                    workspace=root, seed=seed, origin=origin, windows=WINDOWS, days=DAYS
-                )
-            )
-            + simulate(
-                SimulateSettings(workspace=root, seed=seed, trained_before=origin, days=DAYS)
-            )
-            + popularity(PopularitySettings(workspace=root, seed=seed, cohort=top))
+        backtest = evaluate(
+            EvaluateSettings(workspace=root, seed=seed, origin=origin, windows=WINDOWS, days=DAYS)
         )
+        forecast = simulate(
+            SimulateSettings(workspace=root, seed=seed, trained_before=origin, days=DAYS)
+        )
+        stars = popularity(PopularitySettings(workspace=root, seed=seed, cohort=top))
+    outcome = backtest + forecast + stars
     closing = [
+        *(f"Wrote {file}" for file in outcome.files if file.name != REPORT),
         "All of this data is synthetic: it shows how GitEvolve works, not how accurate it is.",
         f"To try other commands on it, give them --workspace {root}",
+        "",
+        "Open the reports in a browser:",
+        f"  Backtest    {_report(backtest)}",
+        f"  Popularity  {_report(stars)}",
+        f"  Forecast    {_report(forecast)}",
     ]
     return Outcome(
         [*dict.fromkeys(outcome.notes), *closing],
         [Table(f"{table.title} [synthetic]", table.rows) for table in outcome.tables],
-        outcome.files,
     )
+
+
+def _report(outcome: Outcome) -> str:
+    return next(file.as_uri() for file in outcome.files if file.name == REPORT)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from flows.pipeline import forecast
+from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.simulate import SimulateSettings
@@ -13,7 +14,9 @@ from models.simulator.outlook import TOTAL
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
+from storage.workspace import REPORT
 from tasks.history import select_history
+from tasks.report.simulation import report_simulation
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.stage import gather
 from tasks.simulation.results import collect_paths, summarise
@@ -38,7 +41,9 @@ def simulate(settings: SimulateSettings) -> Outcome:
         [summarise.submit(sampled, settings.days, settings.paths), collect_paths.submit([sampled])]
     )
     watched = watch(settings, (past, cut), sampled, summary, end)
-    files = [summary / "forecast.parquet", paths / "paths.parquet", *watched.files]
+    request = (settings.days, settings.paths, remarks(settings.space, notes))
+    [report] = gather([report_simulation.submit(sampled, summary, watched, *request)])
+    files = [summary / "forecast.parquet", paths / "paths.parquet", *watched.files, report / REPORT]
     return (
         Outcome([_period(origin, settings.days), *notes])
         + watch_outcome(watched)

@@ -2,6 +2,9 @@
 
 import polars as pl
 
+# Resampling fewer repository-windows than this says little about chance.
+FEW_WINDOWS = 30
+
 
 def standings(metrics: pl.DataFrame, model: str) -> pl.DataFrame:
     """Its losses, each with a `verdict`, and the ratio's interval as `low` and `high`."""
@@ -11,7 +14,7 @@ def standings(metrics: pl.DataFrame, model: str) -> pl.DataFrame:
         .then(pl.lit("best baseline"))
         .when(pl.col("difference") >= 0)
         .then(pl.lit("lost"))
-        .when(pl.col("difference_high") >= 0)
+        .when((pl.col("difference_high") >= 0) | (pl.col("scored") < FEW_WINDOWS))
         .then(pl.lit("unsure"))
         .otherwise(pl.lit("won"))
     )

@@ -11,6 +11,7 @@ from models.history.vocabulary import TYPES
 from models.report.portraits import ROLE_DAYS, portraits
 from models.report.roles import describe_groups
 from models.simulator.paths import Paths
+from models.watch.names import TYPE_WORDS
 from tasks.report.page import MOST_PORTRAITS
 from tasks.simulation.files import load_object, load_profiles
 from tasks.simulation.results import Sampled
@@ -57,6 +58,7 @@ def portrait_data(
         "roles": roles.words if roles else [],
         "roleDays": ROLE_DAYS,
         "types": TYPES,
+        "typeWords": TYPE_WORDS,
         "model": sampled.model,
         "origin": sampled.origin.date(),
         "days": days,

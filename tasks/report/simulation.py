@@ -7,14 +7,14 @@ import polars as pl
 
 from models.report.skill import standings
 from models.simulator.outlook import TOTAL
-from models.watch.names import STATES
+from models.watch.names import MODEL, STATES
 from tasks.report.page import Remarks, write_page
 from tasks.report.portraits import facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
 from tasks.simulation.survey import survey_notes
-from tasks.watch.results import Watched
+from tasks.watch.results import Watched, read_table
 
 FIRST_SHOWN = 8
 GAPS_SHOWN = 8
@@ -31,14 +31,13 @@ def report_simulation(
     remarks: Remarks,
 ) -> None:
     history = load_history(sampled.selected, sampled.origin)
-    forecast = pl.read_parquet(summary / "forecast.parquet", glob=False)
+    forecast = read_table(summary, "forecast")
     skill, reliability, gaps = (
-        pl.read_parquet(watched.trust / f"{name}.parquet", glob=False)
-        for name in ("skill", "reliability", "gaps")
+        read_table(watched.trust, name) for name in ("skill", "reliability", "gaps")
     )
     totals = forecast.filter(type=TOTAL).select("repo", "p_quiet", "baseline")
     repos = (
-        pl.read_parquet(watched.watchlist / "watchlist.parquet", glob=False)
+        read_table(watched.watchlist, "watchlist")
         .join(totals, on="repo", how="left", maintain_order="left")
         .join(facts(history), on="repo", how="left", maintain_order="left")
         .drop("origin", "days", "previous_origin")
@@ -69,7 +68,7 @@ def report_simulation(
         state_counts=dict(repos["state"].value_counts().iter_rows()),
         standings=standings(counts, sampled.model).to_dicts(),
         held=counts.filter(model=sampled.model, metric="cover80")["value"].first(),
-        development=standings(skill.filter(target="development"), "watchlist").to_dicts(),
+        development=standings(skill.filter(target="development"), MODEL).to_dicts(),
         gaps=gaps.head(GAPS_SHOWN)
         .with_columns(last=pl.col("end") - timedelta(seconds=1))
         .to_dicts(),

@@ -1,16 +1,16 @@
 // What `simulate` and `evaluate` show of one repository's history and sampled futures.
 
-const TYPE_WORDS = {
-  CommitCommentEvent: ["Commit comments", "#a9744f"],
-  CreateEvent: ["New branches, tags", "#8d9a2b"],
-  DeleteEvent: ["Deletions", "#8b93a1"],
-  ForkEvent: ["Forks", "#3ba7d6"],
-  IssueCommentEvent: ["Comments", "#5b7fe0"],
-  IssuesEvent: ["Issues", "#dd5a68"],
-  PullRequestEvent: ["Pull requests", "#1fa187"],
-  PullRequestReviewCommentEvent: ["Review comments", "#d877b5"],
-  PushEvent: ["Pushes", "#9660d1"],
-  WatchEvent: ["Stars", "#e8a72b"],
+const TYPE_COLOURS = {
+  CommitCommentEvent: "#a9744f",
+  CreateEvent: "#8d9a2b",
+  DeleteEvent: "#8b93a1",
+  ForkEvent: "#3ba7d6",
+  IssueCommentEvent: "#5b7fe0",
+  IssuesEvent: "#dd5a68",
+  PullRequestEvent: "#1fa187",
+  PullRequestReviewCommentEvent: "#d877b5",
+  PushEvent: "#9660d1",
+  WatchEvent: "#e8a72b",
 };
 const SPARK_WEEKS = 26;
 
@@ -81,7 +81,7 @@ function fanChart(data, { daily, partial, fan, happened, ...portrait }) {
 function typesChart(data, { mean, q10, q90, before }) {
   const kinds = range(mean.length).filter((kind) => mean[kind] !== null);
   kinds.sort((a, b) => mean[b] - mean[a] || before[b] - before[a]);
-  const y = kinds.map((kind) => TYPE_WORDS[data.types[kind]][0]);
+  const y = kinds.map((kind) => data.typeWords[data.types[kind]]);
   const bars = (name, values, color) => ({
     type: "bar",
     orientation: "h",
@@ -132,7 +132,7 @@ function examplesChart(data, { examples }) {
     const place = { xref: "paper", yref: "paper", x: 0, y: top, xanchor: "left", yanchor: "bottom" };
     layout.annotations.push({ text, ...place, showarrow: false, font: { color: colour("ink") } });
     const bars = kinds.map((kind) => {
-      const [label, color] = TYPE_WORDS[data.types[kind]];
+      const [label, color] = [data.typeWords, TYPE_COLOURS].map((of) => of[data.types[kind]]);
       const legend = { name: label, legendgroup: label, showlegend: row === 0 };
       return { type: "bar", x, y: counts[row][kind], marker: { color }, ...legend };
     });

@@ -40,7 +40,7 @@ loadData().then((data) => {
     const hasHistory = row.p_quiet !== null || row.last_development;
     return [
       about(row),
-      element("p", {}, tag(row.state), " ", capitalized(data.states[row.state]), " ", findings(row, span)),
+      element("p", {}, tag(row.state), " ", `${data.states[row.state]}. `, findings(data, row, span)),
       element("div", { class: "cards" }, headlines(row, span)),
       portrait ? portraitFigures(data, portrait) : hasHistory && muted(NO_CHARTS),
     ];
@@ -65,10 +65,10 @@ function headlines(row, span) {
   ];
 }
 
-function findings(row, span) {
+function findings(data, row, span) {
   const sentences = [];
   if (row.alarm) {
-    const kind = row.alarm_type ? ` in ${TYPE_WORDS[row.alarm_type][0].toLowerCase()}` : "";
+    const kind = row.alarm_type ? ` in ${data.typeWords[row.alarm_type]}` : "";
     sentences.push(
       `A ${row.alarm}${kind}: the last ${span} had ${counted(row.latest, "event")}, against ` +
         `${number(row.latest_expected)} expected.`,
