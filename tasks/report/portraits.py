@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from models.evaluation.baselines import distinct_paths
 from models.history.history import History
 from models.history.vocabulary import TYPES
 from models.report.portraits import ROLE_DAYS, portraits
@@ -62,5 +63,5 @@ def portrait_data(
         "model": sampled.model,
         "origin": sampled.origin.date(),
         "days": days,
-        "paths": paths,
+        "futures": distinct_paths(sampled.model, paths),
     }

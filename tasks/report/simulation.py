@@ -60,7 +60,7 @@ def report_simulation(
         origin=sampled.origin,
         last=sampled.origin + timedelta(days - 1),
         days=days,
-        paths=paths,
+        futures=data["futures"],
         size=repos.height,
         tally=_tally(repos),
         first=flagged.head(FIRST_SHOWN).to_dicts(),

@@ -17,7 +17,6 @@ function showOnRequest(rows, contentOf) {
 
   addEventListener("hashchange", follow);
   byId("close").addEventListener("click", () => dialog.close());
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   dialog.addEventListener("close", () => {
     // An empty fragment would scroll to the top.
     if (!dialog.open && location.hash.startsWith("#repo=")) location.hash = "closed";

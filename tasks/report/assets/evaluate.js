@@ -6,7 +6,7 @@ loadData().then((data) => {
     note: "error (CRPS)",
     key,
     class: shown,
-    cell: (row) => number(row[key], 2),
+    cell: (row) => row[key].toFixed(2),
   });
   for (const row of data.repos) row.share = row.held / row.windows;
   showTable(data.repos, [
@@ -14,9 +14,9 @@ loadData().then((data) => {
     { title: "Six months before", note: "the last window", class: "wide", cell: (row) => sparkline(weekly(data.portraitOf(row.repo))) },
     { title: "Events", note: "all windows", key: "events", class: "number wide", cell: (row) => number(row.events) },
     error(data.model, "loss", "number"),
-    error(data.rival, "rival_loss", "number"),
-    { title: "Intervals", note: "that held", key: "share", class: "number wide", cell: (row) => `${row.held} of ${row.windows}` },
-  ]);
+    data.rival !== data.model && error(data.rival, "rival_loss", "number"),
+    data.futures > 1 && { title: "Intervals", note: "that held", key: "share", class: "number wide", cell: (row) => `${row.held} of ${row.windows}` },
+  ].filter(Boolean));
 
   chart(() => [byWindow(data, "count_crps"), { xaxis: windowAxis(data) }], byId("errors"));
   chart(() => {
@@ -29,9 +29,9 @@ loadData().then((data) => {
   showOnRequest(data.repos, (row) => {
     const portrait = data.portraitOf(row.repo);
     const cards = [
-      card(number(row.loss, 2), `error (CRPS) of ${data.model}`),
-      card(number(row.rival_loss, 2), `error of ${data.rival}, the best baseline`),
-      card(`${row.held} of ${row.windows}`, "80% intervals held"),
+      card(row.loss.toFixed(2), `error (CRPS) of ${data.model}`),
+      card(row.rival_loss.toFixed(2), `error of ${data.rival}, the best baseline`),
+      data.futures > 1 && card(`${row.held} of ${row.windows}`, "80% intervals held"),
     ];
     return [
       about(row),
@@ -82,6 +82,6 @@ function recordChart(data, record) {
   };
   const points = (name, key, marker) => ({ name, x, y: pluck(record, key), mode: "markers", marker, cliponaxis: false });
   const dash = { symbol: "line-ew", size: 16, line: { color: colour("accent"), width: 3 } };
-  const traces = [intervals, points("median", "q50", dash), points("what happened", "actual", { color: PALETTE[0], size: 9 })];
+  const traces = [...(data.futures > 1 ? [intervals] : []), points("median", "q50", dash), points("what happened", "actual", { color: PALETTE[0], size: 9 })];
   return [traces, { xaxis: windowAxis(data), yaxis: { title: { text: "events" } } }];
 }

@@ -9,8 +9,9 @@ const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MS).toISOSt
 const dayText = (day) => (day ? DATES.format(new Date(day)) : "");
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 
-function number(value, digits = Math.abs(value) < 10 ? 1 : 0) {
-  return value == null ? "" : value.toLocaleString("en", { maximumFractionDigits: digits });
+function number(value) {
+  const maximumFractionDigits = Math.abs(value) < 10 ? 1 : 0;
+  return value == null ? "" : value.toLocaleString("en", { maximumFractionDigits });
 }
 
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

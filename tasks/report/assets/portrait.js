@@ -33,12 +33,14 @@ function portraitFigures(data, portrait) {
   return [
     fan,
     pair(
-      figure("Mix of types", "The mean and the 80% interval.", types),
-      figure("Three sampled futures", `Of ${number(data.paths)}, by day.`, examples),
+      figure("Mix of types", data.futures > 1 && "The mean and the 80% interval.", types),
+      data.futures > 1
+        ? figure("Three sampled futures", `Of ${number(data.futures)}, by day.`, examples)
+        : figure("Its one future", "By day.", examples),
     ),
     portrait.roles
       ? pair(rolesFigure(data, portrait), similarFigure(data, portrait))
-      : element("h3", { class: "muted" }, `${data.model} knows no user groups or similar repositories.`),
+      : element("footer", { class: "muted" }, "A baseline knows no user groups or similar repositories."),
   ];
 }
 
@@ -48,7 +50,9 @@ function fanChart(data, { daily, partial, fan, happened, ...portrait }) {
   const windowEnding = (at) => daily.slice(at - data.days + 1, at + 1);
   const unsure = new Set([...partial, ...range(daily.length).filter((at) => daily[at] === null)]);
   const isWhole = (at) => range(data.days, at - data.days + 1).every((day) => !unsure.has(day));
-  const past = range(daily.length - data.days + 1, data.days - 1);
+  // A phone shows less of the past, to leave room for the fan.
+  const shown = Math.min(daily.length - data.days + 1, innerWidth > 640 ? Infinity : 30 + 3 * data.days);
+  const past = range(shown, daily.length - shown);
   const totals = past.map((at) => (daily[at] === null ? null : sum(windowEnding(at))));
   const whole = totals.map((total, at) => (isWhole(past[at]) ? total : null));
   const traces = [line("observed", past.map(dayOf), whole, colour("ink"))];
@@ -62,11 +66,10 @@ function fanChart(data, { daily, partial, fan, happened, ...portrait }) {
   const continued = (soFar) => ahead.map((at, step) => sum(windowEnding(at)) + (soFar[step - 1] ?? 0));
   if (isForecast(portrait)) {
     const [q10, q25, q50, q75, q90] = fan.map(continued);
-    traces.push(
-      ...band("80% interval", x, q10, q90, 0.18),
-      ...band("50% interval", x, q25, q75, 0.3),
-      line("median", x, q50, colour("accent")),
-    );
+    if (data.futures > 1) {
+      traces.push(...band("80% interval", x, q10, q90, 0.18), ...band("50% interval", x, q25, q75, 0.3));
+    }
+    traces.push(line(data.futures > 1 ? "median" : "forecast", x, q50, colour("accent")));
   }
   if (happened) {
     const soFar = happened.map((_, at) => sum(happened.slice(0, at + 1)));
@@ -96,6 +99,7 @@ function typesChart(data, { mean, q10, q90, before }) {
     textposition: "none",
     hovertemplate: "%{text}",
     error_x: {
+      visible: data.futures > 1,
       array: kinds.map((kind) => q90[kind] - mean[kind]),
       arrayminus: kinds.map((kind) => mean[kind] - q10[kind]),
       color: colour("ink"),
@@ -110,6 +114,7 @@ function typesChart(data, { mean, q10, q90, before }) {
 }
 
 function examplesChart(data, { examples }) {
+  const names = data.futures > 1 ? ["Quiet", "Typical", "Busy"] : ["In all"];
   const x = range(data.days).map((day) => shifted(data.origin, day));
   const counts = examples.map((triples) => {
     const byType = data.types.map(() => x.map(() => 0));
@@ -120,13 +125,13 @@ function examplesChart(data, { examples }) {
   const dayTotals = counts.flatMap((byType) => x.map((_, day) => sum(byType.map((c) => c[day]))));
   const highest = Math.max(2, ...dayTotals);
   const ends = [`${shifted(x[0], -1)} 12:00`, `${x.at(-1)} 12:00`];
-  const xaxis = { type: "date", range: ends, anchor: "y3", tickformat: "%e %b", nticks: 6 };
+  const xaxis = { type: "date", range: ends, anchor: `y${names.length}`.replace("1", ""), tickformat: "%e %b", nticks: 6 };
   const layout = { barmode: "stack", annotations: [], xaxis };
   layout.legend = { ...themed().legend, y: 1.02 };
 
-  const traces = ["Quiet", "Typical", "Busy"].flatMap((name, row) => {
-    const [axis, top] = [row ? row + 1 : "", 1 - row / 3 - 0.07];
-    const scale = { domain: [Math.max(0, top - 0.25), top], range: [0, highest], nticks: 3 };
+  const traces = names.flatMap((name, row) => {
+    const [axis, top] = [row ? row + 1 : "", 1 - row / names.length - 0.07];
+    const scale = { domain: [Math.max(0, top - 1 / names.length + 0.1), top], range: [0, highest], nticks: 3 };
     layout[`yaxis${axis}`] = { ...themed().yaxis, ...scale };
     const text = `${name}: ${counted(sum(counts[row].map(sum)), "event")}`;
     const place = { xref: "paper", yref: "paper", x: 0, y: top, xanchor: "left", yanchor: "bottom" };

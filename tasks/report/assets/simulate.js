@@ -12,7 +12,7 @@ loadData().then((data) => {
       note: `next ${span}`,
       key: "mean",
       class: "number",
-      cell: (row) => [trend(row) + number(row.mean), small(interval(row.q10, row.q90))],
+      cell: (row) => [trend(row) + number(row.mean), data.futures > 1 && small(interval(row.q10, row.q90))],
     },
     {
       title: "No development",
@@ -41,18 +41,18 @@ loadData().then((data) => {
     return [
       about(row),
       element("p", {}, tag(row.state), " ", `${data.states[row.state]}. `, findings(data, row, span)),
-      element("div", { class: "cards" }, headlines(row, span)),
+      element("div", { class: "cards" }, headlines(data, row, span)),
       portrait ? portraitFigures(data, portrait) : hasHistory && muted(NO_CHARTS),
     ];
   });
 });
 
-function headlines(row, span) {
+function headlines(data, row, span) {
   const last = row.last_development ? `the last was on ${dayText(row.last_development)}` : "none was seen";
   return [
     row.mean !== null && [
       card(number(row.mean), `events expected in ${span}; ${number(row.baseline)} at its own recent rate`),
-      card(interval(row.q10, row.q90), `80% interval; no event in ${Math.round(100 * row.p_quiet)}% of the futures`),
+      data.futures > 1 && card(interval(row.q10, row.q90), `80% interval; no event in ${Math.round(100 * row.p_quiet)}% of the futures`),
     ],
     row.p_no_development !== null &&
       card(chance(row.p_no_development), `chance of no development in 90 days; ${last}`),
