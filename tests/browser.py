@@ -27,3 +27,21 @@ def browser_page():
         page = browser.new_page(viewport={"width": 1200, "height": 800})
         page.set_default_timeout(PATIENCE_MS)
         yield page
+
+
+@contextmanager
+def report_page():
+    """Fails if a script does, if the console complains, or if the page asks for anything."""
+    problems = []
+    with browser_page() as page:
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda asked: asked.is_navigation_request() or problems.append(asked))
+        yield page
+    assert not problems
+
+
+def plotted(page, title):
+    """The y values of each named trace, in the open dialog's chart with this title."""
+    chart = page.locator("dialog figure", has_text=title).first.locator(".js-plotly-plot")
+    return chart.evaluate("node => Object.fromEntries(node.data.map(t => [t.name, t.y]))")

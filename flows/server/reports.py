@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -32,8 +33,9 @@ def with_reports(app: Application, root: Path, password: str | None) -> Applicat
             # A link carries no password, so the browser has to ask for it.
             challenge = {"WWW-Authenticate": 'Basic realm="GitEvolve reports", charset="UTF-8"'}
             return PlainTextResponse("Give the server's user and password.", 401, challenge)
-        if "\0" not in path and report_address(root, root / path):
-            return FileResponse(root / path, headers=HEADERS)
+        with suppress(OSError, ValueError):  # from a name that no file can have
+            if report_address(root, root / path):
+                return FileResponse(root / path, headers=HEADERS)
         return PlainTextResponse("This workspace has no such report. Run the command again.", 404)
 
     async def routed(scope: Any, receive: Any, send: Any) -> None:

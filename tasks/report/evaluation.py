@@ -53,7 +53,7 @@ def report_evaluation(
     data |= {
         "repos": records.with_columns(record=pl.when(is_portrayed).then("record"))
         .join(facts(window.past), on="repo", how="left", maintain_order="left")
-        .with_columns(pl.selectors.float().round(3)),
+        .with_columns(pl.selectors.float().round(6)),
         "origins": [sampled.origin.date() for sampled in own],
         "byWindow": _by_window(losses),
         "rival": rival,

@@ -7,7 +7,8 @@ import polars as pl
 
 from models.report.skill import standings
 from models.simulator.outlook import TOTAL
-from models.watch.names import MODEL, STATES
+from models.watch.names import MODEL, SLOWING, STATES, STOPPED
+from tasks.report.findings import findings, first_of_each_kind
 from tasks.report.page import Remarks, write_page
 from tasks.report.portraits import facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
@@ -16,8 +17,12 @@ from tasks.simulation.results import Sampled
 from tasks.simulation.survey import survey_notes
 from tasks.watch.results import Watched, read_table
 
-FIRST_SHOWN = 8
 GAPS_SHOWN = 8
+TABLE = [
+    *("repo", "description", "language", "state", "attention", "alarm", "change", "finding"),
+    *("p_no_development", "last_development", "development_days", "usual_development_days"),
+    *("mean", "q10", "q90", "p_quiet", "baseline"),
+]
 
 
 @stage(name="report")
@@ -40,15 +45,19 @@ def report_simulation(
         read_table(watched.watchlist, "watchlist")
         .join(totals, on="repo", how="left", maintain_order="left")
         .join(facts(history), on="repo", how="left", maintain_order="left")
-        .drop("origin", "days", "previous_origin")
     )
     flagged = repos.drop_nulls("attention")
+    flagged = flagged.with_columns(findings(flagged, days))
     others = repos.filter(pl.col("attention").is_null())
-    repos = pl.concat([flagged, others.sort("mean", descending=True, nulls_last=True)])
+    others = others.sort("mean", descending=True, nulls_last=True, maintain_order=True)
+    repos = pl.concat([flagged, others], how="diagonal")
 
     chosen, parts = portrayed(history, repos["repo"]), load_paths(sampled.shards)
     data = portrait_data(sampled, history, chosen, forecast, parts, days, paths)
-    data |= {"repos": repos.with_columns(pl.selectors.float().round(3)), "states": STATES}
+    data |= {
+        "repos": repos.select(TABLE).with_columns(pl.selectors.float().round(6)),
+        "states": STATES,
+    }
     counts = skill.filter(target="counts")
     write_page(
         out,
@@ -63,7 +72,7 @@ def report_simulation(
         futures=data["futures"],
         size=repos.height,
         tally=_tally(repos),
-        first=flagged.head(FIRST_SHOWN).to_dicts(),
+        first=first_of_each_kind(flagged).to_dicts(),
         states=STATES,
         state_counts=dict(repos["state"].value_counts().iter_rows()),
         standings=standings(counts, sampled.model).to_dicts(),
@@ -84,6 +93,7 @@ def _tally(repos: pl.DataFrame) -> dict[str, float]:
         forecast=pl.count("mean"),
         expected=pl.sum("mean").round().cast(pl.Int64),
         judged=pl.count("surprise"),
-        surges=(pl.col("alarm") == "surge").sum(),
-        drops=(pl.col("alarm") == "drop").sum(),
+        alarms=pl.count("alarm"),
+        stopped=(pl.col("state") == STOPPED).sum(),
+        slowing=(pl.col("state") == SLOWING).sum(),
     ).row(0, named=True)

@@ -19,6 +19,10 @@ MODELS = {
     "replay": "the last window again",
     "resample": "twelve earlier windows",
     "own-rate": "its own recent rate",
+    "persistence": "as the last 90 days",
+    "base-rate": "the cohort's share of quiet quarters",
+    "own-share": "its own share of quiet quarters",
+    "recency": "by the time since its last development",
     "last": "the last bin again",
     "median5": "the median of the last five bins",
 }
@@ -52,8 +56,8 @@ def prose(note: str) -> Markup:
     )
 
 
-def day(value: date | None) -> str:
-    return "none seen" if value is None else f"{value.day}\N{NO-BREAK SPACE}{value:%b %Y}"
+def day(value: date) -> str:
+    return f"{value.day}\N{NO-BREAK SPACE}{value:%b %Y}"
 
 
 def period(first: date, last: date) -> str:

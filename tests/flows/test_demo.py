@@ -1,6 +1,9 @@
 import polars as pl
+import pytest
+from playwright.sync_api import expect
 
 from storage.store.store import Store
+from tests.browser import plotted, report_page
 
 
 def test_the_demo_runs_everything_on_labelled_data_apart_from_the_users_store(cli):
@@ -12,3 +15,40 @@ def test_the_demo_runs_everything_on_labelled_data_apart_from_the_users_store(cl
     assert set(tables["popularity/forecasts.parquet"]["model"]) >= {"lstm", "arima", "paper-lstm"}
     assert "All of this data is synthetic" in ran.out
     assert not Store(cli.workspace).exists()
+
+    reports = dict(line.split() for line in ran.out.splitlines()[-3:])
+    [total] = (
+        tables["simulate/forecast.parquet"].filter(type="total").top_k(1, by="mean").to_dicts()
+    )
+    repo = total["repo"]
+    with report_page() as page:
+
+        def open_charts(report):
+            page.goto(f"{reports[report]}#repo={repo}")
+            expect(page.locator("dialog")).to_contain_text("Synthetic data.")
+            expect(page.locator(".chart:not(.js-plotly-plot)")).to_have_count(0)
+            assert page.title().startswith("Synthetic data")
+
+        open_charts("Forecast")
+        fan = plotted(page, "History and forecast")
+        assert (fan["median"][-1], fan["80% interval"][-1]) == (total["q50"], total["q90"])
+        expect(page.locator("figure", has_text="Who acts")).to_contain_text("who mostly")
+        expect(page.locator("figure", has_text="Most similar").get_by_role("link")).to_have_count(2)
+
+        open_charts("Backtest")
+        happened = plotted(page, "Each window")["what happened"]
+        assert happened == fan["observed"][-33::16]
+        assert plotted(page, "History and forecast")["what happened"] == fan["observed"][-17:]
+        crps = tables["evaluate/metrics.parquet"].filter(metric="count_crps")["value"]
+        shown = page.locator("#scores tr", has_text="count_crps").locator(".number")
+        values = [float(text.replace(",", "")) for text in shown.all_text_contents()]
+        assert values == pytest.approx(crps.to_list(), rel=0.01)
+
+        open_charts("Popularity")
+        stars = plotted(page, "Stars")
+        forecasts = tables["popularity/forecasts.parquet"].filter(repo=repo, signal="stars")
+        for model in ("lstm", "arima", "paper-lstm"):
+            own = forecasts.filter(pl.col("future") | (pl.col("step") == 1), model=model)
+            assert stars[model] == pytest.approx(own["forecast"].to_list(), abs=0.051)
+        actual = own["actual"].drop_nulls().to_list()
+        assert stars["what happened"][-len(actual) :] == actual

@@ -53,7 +53,7 @@ def test_counts_are_backtested_forecast_and_cached(cli, tmp_path):
     assert "Forks, MAE: the baseline last won." in ran.out
 
     again = cli(*command, "--model", "lstm", "--out", "second")
-    assert again.computed == ["score popularity"]
+    assert again.computed == ["score popularity", "report"]
 
 
 def test_the_store_feeds_the_paper_model(cli):

@@ -11,7 +11,7 @@ from tests.flows.simulation import SMALL, before, day, stages_of, write_table
 from tests.shared_data import shared
 
 LEARNED = {"group users", "embed repositories", "train counts", "train events"}
-SAMPLED = {"sample", "summarise", "collect paths", "backtest counts", "watchlist"}
+SAMPLED = {"report", "sample", "summarise", "collect paths", "backtest counts", "watchlist"}
 AT_AN_ORIGIN = {"history", "survey", "plan", "forecast development", "assess trust", *SAMPLED}
 
 

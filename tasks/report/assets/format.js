@@ -1,12 +1,11 @@
 // Numbers and dates in words. Dates are ISO strings, in UTC.
 
 const DAY_MS = 86_400_000;
-const DATES = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const range = (count, first = 0) => Array.from({ length: count }, (_, at) => first + at);
 const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
-const dayText = (day) => (day ? DATES.format(new Date(day)) : "");
+const dayText = (day) => (day ? new Date(day).toUTCString().slice(5, 16).replace(/^0/, "") : "");
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 
 function number(value) {

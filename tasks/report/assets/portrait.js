@@ -14,7 +14,7 @@ const TYPE_COLOURS = {
 };
 const SPARK_WEEKS = 26;
 
-const about = (row) => muted([row.description, row.language].filter(Boolean).join(" · "));
+const about = (row) => muted([row.description, row.language && `Written in ${row.language}`].filter(Boolean).join(" · "));
 const isForecast = (portrait) => portrait.mean.some((mean) => mean !== null);
 
 function weekly(portrait) {
@@ -160,6 +160,6 @@ function similarFigure(data, { similar }) {
   const rows = similar
     .map((at) => data.portraits[at])
     .map((other) => [repoLink(other.repo), isForecast(other) && number(sum(other.mean))]);
-  const caption = "By description, language, owner and shared users.";
+  const caption = "As the model sees them, from their descriptions and their links.";
   return figure("Most similar", caption, plainTable(["Repository", "Events expected"], rows));
 }

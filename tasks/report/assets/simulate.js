@@ -2,17 +2,17 @@
 
 loadData().then((data) => {
   const span = counted(data.days, "day");
-  const trend = (row) => ({ up: "↑ ", down: "↓ " })[row.change] ?? "";
+  const tags = (row) => [row.alarm, row.state, row.change && `forecast ${row.change}`].map(tag);
   const columns = [
-    { ...repoColumn, cell: (row) => [repoColumn.cell(row), element("span", { class: "narrow" }, tag(row.state))] },
-    { title: "State", key: "state", class: "wide", cell: (row) => tag(row.state) },
+    { ...repoColumn, cell: (row) => [repoColumn.cell(row), element("span", { class: "narrow" }, tags(row))] },
+    { title: "State", key: "state", class: "wide", cell: tags },
     { title: "Last six months", class: "wide", cell: (row) => sparkline(weekly(data.portraitOf(row.repo))) },
     {
       title: "Events",
       note: `next ${span}`,
       key: "mean",
       class: "number",
-      cell: (row) => [trend(row) + number(row.mean), data.futures > 1 && small(interval(row.q10, row.q90))],
+      cell: (row) => [number(row.mean), data.futures > 1 && small(interval(row.q10, row.q90))],
     },
     {
       title: "No development",
@@ -40,7 +40,7 @@ loadData().then((data) => {
     const hasHistory = row.p_quiet !== null || row.last_development;
     return [
       about(row),
-      element("p", {}, tag(row.state), " ", `${data.states[row.state]}. `, findings(data, row, span)),
+      element("p", {}, tags(row), ` ${data.states[row.state]}. `, row.finding),
       element("div", { class: "cards" }, headlines(data, row, span)),
       portrait ? portraitFigures(data, portrait) : hasHistory && muted(NO_CHARTS),
     ];
@@ -49,10 +49,11 @@ loadData().then((data) => {
 
 function headlines(data, row, span) {
   const last = row.last_development ? `the last was on ${dayText(row.last_development)}` : "none was seen";
+  const quiet = row.p_quiet ? `; no event at all in ${chance(row.p_quiet)} of the futures` : "";
   return [
     row.mean !== null && [
       card(number(row.mean), `events expected in ${span}; ${number(row.baseline)} at its own recent rate`),
-      data.futures > 1 && card(interval(row.q10, row.q90), `80% interval; no event in ${Math.round(100 * row.p_quiet)}% of the futures`),
+      data.futures > 1 && card(interval(row.q10, row.q90), `80% interval${quiet}`),
     ],
     row.p_no_development !== null &&
       card(chance(row.p_no_development), `chance of no development in 90 days; ${last}`),
@@ -63,24 +64,6 @@ function headlines(data, row, span) {
           (row.usual_development_days === null ? "" : `; usually ${number(row.usual_development_days)}`),
       ),
   ];
-}
-
-function findings(data, row, span) {
-  const sentences = [];
-  if (row.alarm) {
-    const kind = row.alarm_type ? ` in ${data.typeWords[row.alarm_type]}` : "";
-    sentences.push(
-      `A ${row.alarm}${kind}: the last ${span} had ${counted(row.latest, "event")}, against ` +
-        `${number(row.latest_expected)} expected.`,
-    );
-    if (row.first_time_share !== null) {
-      sentences.push(`${Math.round(100 * row.first_time_share)}% of the accounts were new to it.`);
-    }
-  }
-  if (row.change) {
-    sentences.push(`Its forecast is ${row.change} from ${number(row.previous_mean)} in the previous one.`);
-  }
-  return sentences.join(" ");
 }
 
 function reliabilityChart(bins) {

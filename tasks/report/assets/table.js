@@ -1,6 +1,6 @@
 // The table of repositories: search, sorting and pages. Only one page is ever in the document.
 
-const PAGE_ROWS = 25;
+const PAGE_ROWS = 20;
 const NAMES = new Intl.Collator("en", { numeric: true });
 
 // A column has a `title`, a `cell(row)`, and perhaps a `note`, a `class` and a `key` to sort by.
@@ -66,6 +66,6 @@ const repoColumn = {
   key: "repo",
   cell: (row) => [
     repoLink(row.repo),
-    element("small", {}, element("span", { class: "clipped" }, row.attention ?? row.description)),
+    element("small", {}, element("span", { class: "clipped" }, row.description)),
   ],
 };

@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 import polars as pl
@@ -25,6 +26,7 @@ from storage.workspace import Workspace
 from tests.browser import browser_page
 from tests.flows.history import stored_until
 from tests.flows.server.serving import Served
+from tests.models.popularity.panels import drifting, table_of
 from tests.programs import GITEVOLVE, PREFECT, without_server
 from tests.storage.archive.server import answer, archive_server, hang_up
 from tests.waiting import eventually, has_ended
@@ -175,9 +177,10 @@ def workers_of(served, run):
     return found
 
 
-def test_a_command_in_the_workspace_uses_the_running_server(served, archive):
-    publish(archive, date(2020, 1, 1), days=1)
-    line = [GITEVOLVE, "backfill", "2020-01-01", "--source", archive.url]
+def test_a_command_uses_the_running_server_whose_ui_opens_its_report(served, tmp_path):
+    table_of(drifting(2, 150)).write_csv(tmp_path / "counts.csv")
+    line = [GITEVOLVE, "popularity", "--counts", tmp_path / "counts.csv", "--model", "last"]
+    line += ["--workers", "1", "--out", served.workspace / "stars (all) #1"]
     command = subprocess.Popen([*line, "--workspace", served.workspace], env=without_server())
     started = set()
     while command.poll() is None:
@@ -190,8 +193,36 @@ def test_a_command_in_the_workspace_uses_the_running_server(served, archive):
         time.sleep(0.1)
     assert command.returncode == 0
     assert "flows.server.app" not in started
-    [run] = served.runs(name={"any_": ["backfill 2020-01-01"]})
+    [run] = [run for run in served.runs(name={"like_": "popularity"}) if run["run_count"]]
     assert run["state_name"] == "Completed"
+
+    with browser_page() as page:
+        page.goto(f"{served.address}/runs/flow-run/{run['id']}")
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_role("link", name="Open the report").click()
+        page.locator("#table").get_by_role("link", name="owner0/repo000").click()
+        expect(page.locator("dialog .legend").first).to_contain_text("what happened")
+        assert page.evaluate("origin") == "null"
+
+
+def test_only_reports_inside_the_workspace_are_served(served, tmp_path):
+    for folder in (served.workspace / "kept", tmp_path):
+        folder.mkdir(exist_ok=True)
+        (folder / "report.html").write_text("a report")
+    (served.workspace / "kept/notes.html").touch()
+    (served.workspace / "linked").symlink_to(tmp_path)
+
+    def status(path, **headers):
+        return httpx.get(
+            f"{served.address}/reports/{path}", headers=headers, timeout=120
+        ).status_code
+
+    assert status("kept/report.html") == 200
+    assert status("kept/report.html", Host="pages.invalid") == 403
+    climbing = quote(os.path.relpath(tmp_path, served.workspace), safe="")
+    for folder in ("linked", "gone", "%00", "x" * 300, climbing, tmp_path):
+        assert status(f"{folder}/report.html") == 404
+    assert status("kept/notes.html") == 404
 
 
 def test_forms_describe_and_check_their_fields(served):
@@ -286,6 +317,10 @@ def test_edits_survive_a_restart_and_a_password_is_enforced(served):
     served.start(password="me:secret")
 
     assert httpx.post(f"{served.address}/api/flows/filter", timeout=120).status_code == 401
+    (served.workspace / "report.html").touch()
+    report = partial(httpx.get, f"{served.address}/reports/report.html", timeout=120)
+    logins = (None, ("me", "guess"), ("me", "secret"))
+    assert [report(auth=login).status_code for login in logins] == [401, 401, 200]
     refresh = served.deployment("refresh")
     [schedule] = refresh["schedules"]
     assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 0 29 2 *")

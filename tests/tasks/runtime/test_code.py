@@ -39,14 +39,27 @@ def test_the_hash_follows_exactly_what_the_module_can_import(project, edited):
     assert (code.code_on_disk("shop.task") == before) == unrelated
 
 
-def test_the_hash_covers_library_versions(project, monkeypatch):
-    before = code.code_on_disk("shop.task")
-    newer = project / "torch-99.0.dist-info"
+def install(project, library, monkeypatch):
+    newer = project / f"{library}-99.0.dist-info"
     newer.mkdir()
-    (newer / "METADATA").write_text("Name: torch\nVersion: 99.0\n")
+    (newer / "METADATA").write_text(f"Name: {library}\nVersion: 99.0\n")
     monkeypatch.setattr(code, "_library_versions", code._library_versions.__wrapped__)
     importlib.invalidate_caches()
+
+
+def test_the_hash_covers_library_versions(project, monkeypatch):
+    before = code.code_on_disk("shop.task")
+    install(project, "torch", monkeypatch)
     assert code.code_on_disk("shop.task") != before
+
+
+def test_a_chart_library_counts_only_for_the_stages_that_draw(project, monkeypatch):
+    (project / "shop/unrelated.py").write_text("def draw():\n    import plotly.offline\n")
+    monkeypatch.setitem(sys.modules, "shop.unrelated", importlib.import_module("shop.unrelated"))
+    before = [code.code_on_disk(module) for module in ("shop.task", "shop.unrelated")]
+    install(project, "plotly", monkeypatch)
+    assert code.code_on_disk("shop.task") == before[0]
+    assert code.code_on_disk("shop.unrelated") != before[1]
 
 
 def test_the_imports_found_in_the_project_are_those_of_its_syntax_tree():

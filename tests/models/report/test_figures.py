@@ -1,0 +1,87 @@
+from collections import Counter
+
+import numpy as np
+import polars as pl
+
+from models.history.vocabulary import BOT_GROUP, DAY, N_TYPES, UNKNOWN_GROUP
+from models.report.activity import daily_activity
+from models.report.futures import FAN, condense
+from models.report.portraits import counted_types
+from models.report.roles import describe_groups
+from models.report.similar import most_similar
+from models.report.skill import standings
+from models.simulator.paths import Paths
+from tests.models.histories import events_of, history_of
+
+
+def test_futures_agree_with_counting_one_event_at_a_time():
+    rng = np.random.default_rng(0)
+    drawn = Paths(*(rng.integers(top, size=900) for top in (5, 20, N_TYPES, 4, 6 * DAY)))
+    parts = [drawn.take(np.isin(drawn.repo, repos)) for repos in ([3, 0], [1], [2, 4])]
+    repos, roles = np.array([0, 3, 4, 7]), np.array([0, 1, 1, 2])
+    futures = condense(parts, repos, origin=0, days=6, paths=20, roles=roles)
+
+    for row, repo in enumerate(repos):
+        events = [event[1:] for event in zip(*drawn, strict=True) if event[0] == repo]
+        paths = [Counter((t // DAY, k) for p, k, _, t in events if p == n) for n in range(20)]
+        for day in range(6):
+            so_far = sorted(sum(n for (d, _), n in path.items() if d <= day) for path in paths)
+            assert futures.fan[row, :, day].tolist() == [so_far[round(20 * q) - 1] for q in FAN]
+        for triples, total in zip(futures.examples[row], futures.fan[row, ::2, -1], strict=True):
+            example = Counter({(d, k): n for d, k, n in np.reshape(triples, (-1, 3))})
+            assert example in paths
+            assert example.total() == total
+        acted = Counter(roles[group] for _, _, group, _ in events)
+        assert futures.by_role[row].tolist() == [acted[role] / 20 for role in range(3)]
+
+
+def test_an_unobserved_day_is_not_a_quiet_one():
+    rows = [("a/a", kind, at + 0.5, "u") for at in range(30) for kind in ("Push", "Watch")]
+    covered = {"Push": [(0, 26), (27, 30)], "Watch": [(0, 25), (28, 30)]}
+    history = history_of(events_of(rows[:-2]), 30, covered)
+    activity = daily_activity(history, np.array([0]), counted_types(history), days=6)
+    assert activity.row(0) == ([2, 1, None, 1, 2, 0], [1, 3])
+
+
+def test_groups_are_named_by_what_their_members_do():
+    doings = {
+        3: [("Watch", f"fan{n}") for n in range(5)],
+        4: [("Watch", f"other{n}") for n in range(3)] + [("Fork", "one")],
+        5: [("Push", "core")] * 6 + [("IssueComment", "core")] * 5 + [("Fork", "core")],
+        BOT_GROUP: [("Push", "ci[bot]")],
+        UNKNOWN_GROUP: [("Issues", None)],
+    }
+    done = [(group, *deed) for group, deeds in doings.items() for deed in deeds]
+    rows = [("a/a", kind, at, actor) for at, (_, kind, actor) in enumerate(done)]
+    roles = describe_groups(history_of(events_of(rows), 30), np.array([d[0] for d in done]), 6)
+    assert [roles.words[role] for role in roles.of_group[1:]] == [
+        "Accounts that the source does not name",
+        "Bots",
+        "One-time visitors who mostly star",
+        "One-time visitors who mostly star",
+        "Regulars who mostly comment and push",
+    ]
+    assert len(roles.words) == 4
+
+
+def test_the_similar_are_the_others_with_the_highest_cosine():
+    vectors = np.random.default_rng(0).normal(size=(30, 4))
+    lengths = np.linalg.norm(vectors, axis=1)
+    cosines = vectors @ vectors.T / np.outer(lengths, lengths)
+    np.testing.assert_array_equal(most_similar(vectors), np.argsort(-cosines)[:, 1:6])
+    assert most_similar(vectors[:1]).shape == (1, 0)
+
+
+def test_a_lead_is_clear_only_outside_its_interval_and_on_enough_windows():
+    leads = {"a": (-1, -0.5, 99), "b": (-1, 0.5, 99), "c": (-1, -0.5, 5), "d": (0, 1, 99)}
+    rows = [
+        (model, metric, 4 + lead * own, "replay", lead * own, -2.0 * own, high * own, scored)
+        for metric, (lead, high, scored) in leads.items()
+        for own, model in enumerate(["replay", "ours"])
+    ]
+    names = ["model", "metric", "value", "best_baseline", "difference", "difference_low"]
+    metrics = pl.DataFrame(rows, [*names, "difference_high", "scored"], orient="row")
+    ours = standings(metrics, "ours")
+    assert ours["verdict"].to_list() == ["won", "unsure", "unsure", "lost"]
+    assert ours.select("low", "high").row(0) == (0.5, 0.875)
+    assert set(standings(metrics, "replay")["verdict"]) == {"best baseline"}
