@@ -10,6 +10,7 @@ from flows.cli.main import run as run_command_line
 from flows.server.process import NO_TELEMETRY, server_process
 from storage.workspace import Workspace
 from tasks.runtime.run import recording, running
+from tasks.runtime.stage import Stage
 from tests.dask_cluster import dask_cluster
 
 # Before any test module imports Prefect: keep it away from the developer's own server and home.
@@ -81,6 +82,12 @@ def stages(prefect_server, tmp_path):
     with running(workspace), recording() as ledger:
         ledger.workspace = workspace
         yield ledger
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Stages run in the test's process, where its patches hold and no worker has to start."""
+    monkeypatch.setattr(Stage, "is_shard", False)
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ def _sentences(row: dict[str, Any], days: int) -> Iterator[str]:
             f"{row['usual_development_days']:.0f} usually."
         )
     if row["change"]:
-        yield f"{row['mean']:,.1f} events expected, {row['change']} from {row['previous_mean']:,.1f}."
+        yield f"{row['mean']:,.1f} events expected; before, {row['previous_mean']:,.1f}."
 
 
 def findings(watchlist: pl.DataFrame, days: int) -> pl.Series:

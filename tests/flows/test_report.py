@@ -1,43 +1,34 @@
 """A report in a real browser. `test_demo.py` checks the charts of the trained models."""
 
-import polars as pl
 from playwright.sync_api import expect
 
+from storage.schema import REPO_FACTS
+from storage.store.store import Store
 from tasks.report import portraits
-from tasks.runtime.stage import Work
 from tests.browser import plotted, report_page
-from tests.flows.simulation import day
+from tests.storage.store.batches import day, event, frame, table
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>{{7*7}}&amp;'
 ODD = "odd/<i>&#+%20"
 
 
-def write_events(folder):
+def batches():
     """`a/N` has N pushes a day. Days 100 to 102 are unobserved, and so is `a/stale` after 60."""
     daily = {f"a/{number}": number for number in range(1, 24)} | {ODD: 30}
-    tables = {
-        "early": (daily, range(100)),
-        "late": (daily, range(103, 140)),
-        "stale": ({"a/stale": 1}, range(60)),
-    }
-    for name, (pushes, days) in tables.items():
-        rows = [
-            (repo, "Push", f"user{push}", f"{day(number)}T12:00:{push:02}Z")
+    fact = {"repo": ODD, "description": MARKUP, "observed_at": day(0), "timeless": True}
+    for pushes, start, end in ((daily, 0, 100), (daily, 103, 140), ({"a/stale": 1}, 0, 60)):
+        events = [
+            event(repo, number + push / 100, actor=f"user{push}")
             for repo, count in pushes.items()
-            for number in days
+            for number in range(start, end)
             for push in range(count)
         ]
-        table = pl.DataFrame(rows, ["repo", "type", "actor", "created_at"], orient="row")
-        table.write_parquet(folder / f"{name}.parquet")
-        yield folder / f"{name}.parquet"
+        yield table(f"until {end}", events, start, end, repo_facts=frame(REPO_FACTS, [fact]))
 
 
-def test_a_reader_can_search_sort_and_open_repositories(cli, tmp_path, monkeypatch):
-    pl.DataFrame({"repo": [ODD], "description": MARKUP}).write_csv("repos.csv")
-    cli("ingest", *write_events(tmp_path), "--workers", 1)
-    cli("profiles", "import", "repos.csv")
-    # In this process, so that the smaller limit holds.
-    monkeypatch.setattr("tasks.runtime.stage.Stage.is_shard", Work.is_shard)
+def test_a_reader_can_search_sort_and_open_repositories(cli, in_process, tmp_path, monkeypatch):
+    for batch in batches():
+        Store(cli.workspace).add(batch)
     monkeypatch.setattr(portraits, "MOST_PORTRAITS", 22)
     cohort = ("--owner", "a", "--owner", "odd", "--repo", "no/such")
     cli("simulate", *cohort, "--model", "replay", "--days", 7, "--paths", 2, "--out", "out")
