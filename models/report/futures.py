@@ -25,7 +25,7 @@ def condense(
     fan = np.zeros((len(repos), len(FAN), days), np.int64)
     examples: list[list[list[int]]] = [[[] for _ in EXAMPLES] for _ in repos]
     by_role = np.zeros((len(repos), roles.max() + 1))
-    ranks = np.quantile(np.arange(paths), EXAMPLES, method="inverted_cdf")
+    ranks = np.quantile(np.arange(paths), EXAMPLES, method="inverted_cdf").astype(int)
     for whole in parts:
         part = whole.take(np.isin(whole.repo, repos))
         rows, position = np.unique(repos.searchsorted(part.repo), return_inverse=True)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from models.evaluation.baselines import distinct_paths
+from models.evaluation.names import PAPER
 from models.history.history import History
 from models.history.vocabulary import TYPES
 from models.report.portraits import ROLE_DAYS, portraits
@@ -63,5 +64,5 @@ def portrait_data(
         "model": sampled.model,
         "origin": sampled.origin.date(),
         "days": days,
-        "futures": distinct_paths(sampled.model, paths),
+        "futures": 1 if sampled.model == PAPER else distinct_paths(sampled.model, paths),
     }
