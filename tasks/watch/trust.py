@@ -2,30 +2,29 @@
 
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+from models.report.skill import standings
 from models.watch.gaps import gaps
 from models.watch.names import MODEL, QUIET_DAYS, TYPE_WORDS
 from tasks.runtime.stage import Result, stage
 from tasks.watch.results import read_table, save_notes
 
-FEW_WINDOWS = 30
 
-
-def _verdict(subject: str, loss: str, row: dict[str, Any]) -> str:
+def _verdict(subject: str, loss: str, skill: pl.DataFrame, model: str) -> str:
+    """`skill` has one metric."""
+    row = standings(skill, model).row(0, named=True)
     scope = f"{row['scored']:,} repository-windows since {row['first_origin']:%Y-%m-%d}"
     best = f"the best baseline ({row['best_baseline']})"
-    if row["best_baseline"] == row["model"]:
-        finding = f"{row['model']} was the best of the baselines"
-    elif row["difference"] >= 0:
+    if row["verdict"] == "best baseline":
+        finding = f"{model} was the best of the baselines"
+    elif row["verdict"] == "lost":
         ratio = f", at {row['ratio']:.2f} times its {loss}" if row["ratio"] else ""
-        finding = f"{row['model']} did no better than {best}{ratio}"
+        finding = f"{model} did no better than {best}{ratio}"
     else:
-        unsure = row["difference_high"] >= 0 or row["scored"] < FEW_WINDOWS
         finding = f"the {loss} was {row['ratio']:.2f} of that of {best}"
-        finding += ", a lead that could be chance" * unsure
+        finding += ", a lead that could be chance" * (row["verdict"] == "unsure")
     return f"Backtest of {subject}, on {scope}: {finding}."
 
 
@@ -35,11 +34,10 @@ def _count_notes(skill: pl.DataFrame, model: str, days: int) -> list[str]:
             f"Too little history to backtest {days}-day counts or to look for surges, so how far "
             "to trust the counts is not known. Add earlier data, or give fewer --days."
         ]
-    rows = {row["metric"]: row for row in skill.filter(model=model).to_dicts()}
-    if not rows:
+    if model not in skill["model"]:
         return [f"{model} is not backtested here. `gitevolve evaluate` scores it."]
-    notes = [_verdict("the counts", "error (CRPS)", rows["count_crps"])]
-    if (covered := rows["cover80"]["value"]) is not None:
+    notes = [_verdict("the counts", "error (CRPS)", skill.filter(metric="count_crps"), model)]
+    if (covered := skill.filter(model=model, metric="cover80")["value"].item()) is not None:
         notes[0] += f" The 80% intervals held {covered:.0%} of active repositories' counts."
     return notes
 
@@ -50,12 +48,11 @@ def _development_note(skill: pl.DataFrame) -> str:
             "Too little observed development to backtest the chance of none: that takes over "
             f"{QUIET_DAYS} days of pushes or merges. Any chance given is a rule of thumb."
         )
-    row = skill.row(by_predicate=pl.col("model") == MODEL, named=True)
-    return _verdict("the chance of no development", "Brier score", row)
+    return _verdict("the chance of no development", "Brier score", skill, MODEL)
 
 
-def _merge_notes(standings: pl.DataFrame) -> list[str]:
-    if not (repos := standings["merges_only"].sum()):
+def _merge_notes(states: pl.DataFrame) -> list[str]:
+    if not (repos := states["merges_only"].sum()):
         return []
     return [
         f"Pushes were not observed for {repos:,} of the repositories, so there development means "
