@@ -45,9 +45,8 @@ def score_variant_events(out: Path, name: str, trial: Trial, trained: Result) ->
 
 @stage(name="score single events of count-first")
 def score_count_first_events(out: Path, trial: Trial, embeddings: Result, trained: Result) -> None:
-    from models.simulator.events.following import predict_next
-
     from models.simulator.calendar import fit_clock
+    from models.simulator.events.following import predict_next
     from tasks.simulation.inputs import load_sequences
 
     truth, network = trial.truth(), load_object(trained / "network.pt")
