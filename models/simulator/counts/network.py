@@ -10,6 +10,7 @@ from models.history.vocabulary import MEMORY_DAYS, N_TYPES
 
 LAGS = (1, 3, 7, 14, 28, 56, 112, 224, MEMORY_DAYS)
 MEMBERS = 5
+TYPE_WIDTH = 24
 TINY = 1e-8
 
 # Before training, and on data too thin to train on, the network gives these: a blend of recent
@@ -79,26 +80,52 @@ def _around(prior: float | tuple[float, ...], shift: Tensor, reach: float) -> Te
     return shift.new_tensor(prior).log() + reach * (shift / reach).tanh()
 
 
+class _Rates(nn.Module):
+    """One small network for all types: from a type's own past, which of its rates to go by."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.own = _Layers(2 * len(LAGS) - 1, TYPE_WIDTH)
+        self.context = _Layers(width, TYPE_WIDTH)
+        self.kind = nn.Parameter(0.3 * torch.randn(MEMBERS, 1, N_TYPES, TYPE_WIDTH))
+        self.layers = nn.Sequential(
+            nn.SiLU(),
+            _Layers(TYPE_WIDTH, TYPE_WIDTH),
+            nn.SiLU(),
+            _Layers(TYPE_WIDTH, len(LAGS) + 3, gain=0.0),
+        )
+        self.lag_by_type = nn.Parameter(torch.zeros(MEMBERS, 1, N_TYPES, len(LAGS)))
+
+    def forward(self, windows: Windows, context: Tensor) -> Tensor:
+        """[2, members, windows, types]: events a day, and the tilt."""
+        [used] = windows.exposure.any(dim=0).nonzero(as_tuple=True)
+        rates = windows.rates[:, :, used].transpose(1, 2)
+        level = (rates + 0.5 / rates.new_tensor(LAGS)).log()
+        own = torch.cat([level / 2, level.diff(dim=2)], dim=2).flatten(0, 1)
+        hidden = self.own(own.expand(MEMBERS, -1, -1)).unflatten(1, rates.shape[:2])
+        hidden = hidden + self.context(context)[:, :, None] + self.kind[:, :, used]
+        outputs = self.layers(hidden.flatten(1, 2)).unflatten(1, rates.shape[:2])
+        lag, (gain, floor, tilt) = outputs[..., :-3], outputs[..., -3:].unbind(dim=-1)
+        attention = (_around(_LAG_PRIOR, lag, 4) + self.lag_by_type[:, :, used]).exp()
+        rate = (attention * rates).sum(dim=-1) / attention.sum(dim=-1)
+        rate = rate * _around(1.0, gain, 2).exp() + _around(_FLOOR_PRIOR, floor, 8).exp()
+        found = torch.stack([rate, tilt.tanh()])
+        return found.new_zeros(*found.shape[:3], N_TYPES).index_copy(3, used, found)
+
+
 class CountNetwork(nn.Module):
     def __init__(self, features: int, width: int) -> None:
         super().__init__()
-        components = len(_WEIGHT_PRIOR)
-        self.sizes = [len(LAGS), *[components] * 3, *[N_TYPES] * 3, 1]
         self.layers = nn.Sequential(
-            _Layers(features, width),
-            nn.SiLU(),
-            _Layers(width, width),
-            nn.SiLU(),
-            _Layers(width, sum(self.sizes), gain=0.0),
+            _Layers(features, width), nn.SiLU(), _Layers(width, width), nn.SiLU()
         )
-        self.lag_by_type = nn.Parameter(torch.zeros(MEMBERS, 1, len(LAGS), N_TYPES))
+        self.spread = _Layers(width, 3 * len(_WEIGHT_PRIOR) + 1, gain=0.0)
+        self.rates = _Rates(width)
 
     def forward(self, windows: Windows) -> Counts:
-        outputs = self.layers(windows.features.expand(MEMBERS, -1, -1)).split(self.sizes, dim=-1)
-        lag, weight, scale, shape, gain, floor, tilt, concentration = outputs
-        attention = _around(_LAG_PRIOR, lag, 4).exp()[..., None] * self.lag_by_type.exp()
-        rate = (attention * windows.rates).sum(dim=2) / attention.sum(dim=2)
-        rate = rate * _around(1.0, gain, 2).exp() + _around(_FLOOR_PRIOR, floor, 8).exp()
+        context = self.layers(windows.features.expand(MEMBERS, -1, -1))
+        weight, scale, shape, concentration = self.spread(context).split(len(_WEIGHT_PRIOR), dim=-1)
+        rate, tilt = self.rates(windows, context)
         expected = rate * windows.exposure
         total = expected.sum(-1, keepdim=True)
         # The busier a repository, the steadier its count and its mix of types.
@@ -109,6 +136,6 @@ class CountNetwork(nn.Module):
             mean=total * scale.exp() + TINY,
             shape=(_around(_SHAPE_PRIOR, shape, 3) + 0.3 * size).exp(),
             expected=expected,
-            tilt=tilt.tanh(),
+            tilt=tilt,
             concentration=(_around(_CONCENTRATION_PRIOR, concentration, 4) + 0.5 * size).exp(),
         )
