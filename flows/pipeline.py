@@ -43,7 +43,7 @@ def train(settings: SimulatorSettings, selected: Result, origin: datetime) -> Tr
     seed, training = settings.seed, settings.training
     groups, embeddings = _group_and_embed(selected, origin, settings.groups, settings.graph, seed)
     events = train_events.submit(selected, origin, groups, embeddings, training, seed)
-    counts = train_counts.submit(selected, origin, embeddings, training, seed)
+    counts = train_counts.submit(selected, origin, training, seed)
     return Trained(groups, embeddings, *gather([counts, events]))
 
 

@@ -52,7 +52,7 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
     clock, expected = fit_clock(history), history.recent_rates * days
     repos = history.live[np.argsort(-expected[history.live], kind="stable")]
     load = (paths * (1 / PATHS_A_SHARD + expected[repos] / EVENTS_A_SHARD)).clip(1 / REPOS_A_BLOCK)
-    features = WindowFeatures(history, clock, sequences.embeddings.numpy())
+    features = WindowFeatures(history, clock)
     now, length = np.full(len(repos), history.origin), np.full(len(repos), days)
     windows = features.describe(repos, now, length)
 

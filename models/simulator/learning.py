@@ -60,7 +60,7 @@ class Annealed(lightning.LightningModule):
             self, early, validation, epochs=settings.epochs, supervision=supervision, **same
         )
         if report.best_epoch:
-            self.rate /= 2
+            self.rate /= 3
             epochs, device = math.ceil(report.best_epoch / 4), Supervision(device=settings.device)
             fit(self, everything, [], epochs=epochs, supervision=device, **same)
         return report

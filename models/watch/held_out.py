@@ -23,7 +23,7 @@ EVENTS_A_PART = 2_000_000
 
 def window_features(history: History, known: History) -> WindowFeatures:
     """With the clock of the `known` past, and no embeddings: their graph reaches to the origin."""
-    return WindowFeatures(history, fit_clock(known), np.zeros((len(history), 0), np.float32))
+    return WindowFeatures(history, fit_clock(known))
 
 
 def count_paths(

@@ -13,18 +13,16 @@ def train_counts(
     out: Path,
     selected: Result,
     origin: datetime,
-    embeddings: Result,
     settings: TrainingSettings,
     seed: int,
 ) -> None:
     from models.simulator.calendar import fit_clock
     from models.simulator.counts.features import WindowFeatures
     from models.simulator.counts.training import fit_counts
-    from tasks.simulation.inputs import load_embeddings
     from tasks.supervision import supervised
 
     history = load_history(selected, origin)
-    features = WindowFeatures(history, fit_clock(history), load_embeddings(history, embeddings))
+    features = WindowFeatures(history, fit_clock(history))
     with supervised(out, "Training the count head", settings.epochs, settings.device) as watch:
         network, _ = fit_counts(features, settings, seed, watch)
     save_object(network, out / "network.pt")

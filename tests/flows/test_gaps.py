@@ -113,7 +113,7 @@ def test_stars_long_or_always_unseen_get_no_forecast_rather_than_a_low_one(archi
 def test_the_trained_count_head_does_not_fall(archive):
     history, _ = archive("ten days thin", "stars thinned in months")
     repos = np.arange(len(history))
-    features = WindowFeatures(history, fit_clock(history), np.zeros((len(repos), 0)))
+    features = WindowFeatures(history, fit_clock(history))
     network, _ = fit_counts(features, TrainingSettings(epochs=3, width=16), 0)
     now, days = (np.full(len(repos), value) for value in (history.origin, HORIZON))
     with torch.no_grad():

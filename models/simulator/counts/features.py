@@ -19,8 +19,7 @@ _BLOCK = 20_000
 class WindowFeatures:
     """Describes windows that start at midnight, from what lay before each."""
 
-    def __init__(self, history: History, clock: Clock, embeddings: np.ndarray) -> None:
-        self.embeddings = embeddings
+    def __init__(self, history: History, clock: Clock) -> None:
         self.history, self.clock, self.ledger = history, clock, Ledger.of(history)
 
     def _rates(self, repo: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +67,6 @@ class WindowFeatures:
             np.sqrt(by_type / (total + 0.5 / length))[:, _TYPE_LAGS] * 2,
             np.log1p(np.stack(spans, axis=1) / DAY) / 2 - 1,
             np.log(exposure / days) * 3,
-            self.embeddings[repo],
         ]
         flat = np.concatenate([part.reshape(len(repo), -1) for part in features], axis=1)
         return Windows(

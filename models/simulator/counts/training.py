@@ -16,15 +16,14 @@ BATCH = 256
 TRAINING_WINDOWS = 150_000
 VALIDATION_WINDOWS = 20_000
 HALF_LIFE_DAYS = 1500
-SPLIT_WEIGHT = 0.3
-STEPS = 60
+STEPS = 70
 
 Batch = tuple[Windows, torch.Tensor]
 
 
 class CountModule(Annealed):
     def __init__(self, network: CountNetwork) -> None:
-        super().__init__(rate=2e-3, decay=0.1)
+        super().__init__(rate=4e-3, decay=0.1)
         self.network = network
 
     def loss(self, batch: Batch) -> torch.Tensor:
@@ -33,7 +32,7 @@ class CountModule(Annealed):
         total = forecast.total_log_prob(counts.sum(dim=1))
         if not self.training:  # the split's loss is too noisy to stop by
             return -total.mean()
-        return -(total + SPLIT_WEIGHT * forecast.split_log_prob(counts)).mean()
+        return -(total + forecast.split_log_prob(counts)).mean()
 
 
 def _draw_windows(

@@ -15,7 +15,6 @@ from tests.models.histories import T0, history_of, poisson_events
 
 SMALL = TrainingSettings(epochs=3, width=16)
 RATES = np.array([20, 10, 10, 5, 5, 2, 2, 1])
-NO_EMBEDDINGS = np.zeros((len(RATES), 0))
 WATCH = TYPES.index("WatchEvent")
 WEIGHT, MEAN, SHAPE, EXPECTED = [0.3, 0.7], [2.0, 30.0], [1.0, 6.0], [6.0, 3.0, 1.0]
 KNOWN = Counts(
@@ -51,7 +50,7 @@ def test_draws_follow_the_distribution():
 
 
 def forecast(history, days):
-    features = WindowFeatures(history, fit_clock(history), NO_EMBEDDINGS)
+    features = WindowFeatures(history, fit_clock(history))
     network, _ = fit_counts(features, SMALL, 0)
     repos = np.arange(len(history))
     windows = features.describe(
@@ -82,9 +81,7 @@ def test_features_of_a_past_window_ignore_what_came_after_its_start():
     whole, cut = history_of(events, 120), history_of(events, 80)
     asked = np.arange(8), np.full(8, cut.origin), np.full(8, 16)
     clock = fit_clock(cut)
-    early, late = (
-        WindowFeatures(history, clock, NO_EMBEDDINGS).describe(*asked) for history in (cut, whole)
-    )
+    early, late = (WindowFeatures(history, clock).describe(*asked) for history in (cut, whole))
     assert all(torch.equal(*pair) for pair in zip(early, late, strict=True))
 
 

@@ -49,7 +49,7 @@ def test_odd_histories_get_sound_forecasts(monkeypatch, events, origin, covered,
     users = fit_groups(history, NO_PROFILES, GroupSettings(), 0)
     vectors = fit_embeddings(history, GraphSettings(size=2), 0).of(history)
     sequences = Sequences(history, users.of_events(history, NO_PROFILES), users.activity, vectors)
-    head, counts_fit = fit_counts(WindowFeatures(history, fit_clock(history), vectors), SMALL, 0)
+    head, counts_fit = fit_counts(WindowFeatures(history, fit_clock(history)), SMALL, 0)
     lstm, events_fit = fit_events(history, sequences, SMALL, 0)
     assert np.isfinite([*counts_fit.losses, *events_fit.losses]).all()
 
