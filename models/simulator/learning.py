@@ -18,9 +18,10 @@ Draw = Callable[[np.random.Generator], Any]
 class Annealed(lightning.LightningModule):
     """Minimises `loss` with AdamW, at a rate that rises briefly and then falls to nothing."""
 
-    def __init__(self, rate: float, decay: float) -> None:
+    def __init__(self, rate: float, decay: float, again: float) -> None:
+        """`again` is the length of the last round of training, as a share of the first."""
         super().__init__()
-        self.rate, self.decay = rate, decay
+        self.rate, self.decay, self.again = rate, decay, again
 
     def loss(self, batch: Any) -> torch.Tensor:
         raise NotImplementedError
@@ -51,7 +52,7 @@ class Annealed(lightning.LightningModule):
         seed: int,
         supervision: Supervision | None,
     ) -> FitReport:
-        """Train on the early data, stop by the later, then take a few gentle steps on both.
+        """Train on the early data, stop by the later, then train on both for a while more.
 
         The validation period is the newest, and so the most like what is to be forecast.
         """
@@ -59,8 +60,10 @@ class Annealed(lightning.LightningModule):
         report = fit(
             self, early, validation, epochs=settings.epochs, supervision=supervision, **same
         )
-        if report.best_epoch:
-            self.rate /= 3
-            epochs, device = math.ceil(report.best_epoch / 4), Supervision(device=settings.device)
+        # The best epoch is too noisy a guide to how much training the data can bear.
+        if helpful := sum(loss < report.losses[0] for loss in report.losses):
+            self.rate *= self.again**0.5
+            epochs = math.ceil(helpful * self.again)
+            device = Supervision(device=settings.device)
             fit(self, everything, [], epochs=epochs, supervision=device, **same)
         return report

@@ -16,14 +16,14 @@ BATCH = 256
 TRAINING_WINDOWS = 150_000
 VALIDATION_WINDOWS = 20_000
 HALF_LIFE_DAYS = 1500
-STEPS = 70
+STEPS = 50
 
 Batch = tuple[Windows, torch.Tensor]
 
 
 class CountModule(Annealed):
     def __init__(self, network: CountNetwork) -> None:
-        super().__init__(rate=4e-3, decay=0.1)
+        super().__init__(rate=4e-3, decay=0.1, again=1.25)
         self.network = network
 
     def loss(self, batch: Batch) -> torch.Tensor:
@@ -79,9 +79,9 @@ def fit_counts(
 ) -> tuple[CountNetwork, FitReport]:
     origin, rng = features.history.origin, np.random.default_rng(seed)
     split = validation_start(features.history)
-    early = _draw_windows(features, 0, split, TRAINING_WINDOWS, rng)
+    early = _draw_windows(features, 0, split, TRAINING_WINDOWS // 2, rng)
     late = _draw_windows(features, split, origin, VALIDATION_WINDOWS, rng)
-    everything = _draw_windows(features, 0, origin, TRAINING_WINDOWS // 3, rng)
+    everything = _draw_windows(features, 0, origin, TRAINING_WINDOWS, rng)
     example = features.describe(np.array([0]), np.array([origin]), np.array([1]))
     with seeded(seed):
         network = CountNetwork(example.features.shape[1], settings.width)
