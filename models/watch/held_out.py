@@ -22,7 +22,7 @@ EVENTS_A_PART = 2_000_000
 
 
 def window_features(history: History, known: History) -> WindowFeatures:
-    """With the clock of the `known` past, and no embeddings: their graph reaches to the origin."""
+    """With the clock of the `known` past, which has not seen the windows to forecast."""
     return WindowFeatures(history, fit_clock(known))
 
 
