@@ -3,10 +3,9 @@
 from datetime import UTC, datetime
 
 from models.errors import NotEnoughData
-from models.history.history import History
+from models.history.history import MIN_OBSERVED_DAYS, History
 from models.history.vocabulary import DAY
 
-MIN_HISTORY_DAYS = 14
 VALIDATION_SHARE = 0.2
 MAX_VALIDATION_DAYS = 180
 
@@ -15,11 +14,11 @@ def validation_start(history: History) -> int:
     """The midnight from which events validate rather than train."""
     end = min(history.origin, int(history.observed.last_seen().max())) // DAY
     days = end - int(history.time.min() // DAY)
-    if days < MIN_HISTORY_DAYS:
+    if days < MIN_OBSERVED_DAYS:
         cut = datetime.fromtimestamp(history.origin, UTC)
         raise NotEnoughData(
             f"The cohort has {days} days of history before {cut:%Y-%m-%d}, and training needs "
-            f"{MIN_HISTORY_DAYS}. Choose a later date, or add earlier data with "
+            f"{MIN_OBSERVED_DAYS}. Choose a later date, or add earlier data with "
             "`gitevolve fetch` or `gitevolve backfill`."
         )
     return (end - min(round(VALIDATION_SHARE * days), MAX_VALIDATION_DAYS)) * DAY

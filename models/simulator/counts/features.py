@@ -10,6 +10,8 @@ from models.simulator.clock import Clock
 from models.simulator.counts.ledger import N_SIGNALS, Ledger
 from models.simulator.counts.network import LAGS, Windows
 
+LAUNCH_DAYS = 20  # at this age, about half of a new repository's rate is a burst that will pass
+
 _COLUMNS = [*range(N_TYPES), *[ANY] * N_SIGNALS]
 _TYPE_LAGS = [LAGS.index(days) for days in (14, 56, 448)]
 _SIGNAL_LAGS = [LAGS.index(days) for days in (3, 14, 56, 224)]
@@ -53,10 +55,14 @@ class WindowFeatures:
         signals = np.log(rates[..., N_TYPES:] + 0.5 / length)
         born, end = history.birth[repo], start + days * DAY
         exposure = self.clock(end) - self.clock(start)
+        unborn = observed.between(repo, born - 30 * DAY, born)[:, ANY]
+        # A first event after a telling silence is a launch, and not where observation began.
+        launched = (unborn / DAY * total[:, -1, 0] - 3).clip(0, 1)
+        lasting = 1 - launched * LAUNCH_DAYS / (LAUNCH_DAYS + (start - born) / DAY)
         spans = [
             observed.between(repo, self.ledger.last_active(repo, start), start)[:, ANY],
             start - born,
-            observed.between(repo, born - 30 * DAY, born)[:, ANY],  # tells new from newly observed
+            unborn,
             end - start,
         ]
         features = [
@@ -72,7 +78,7 @@ class WindowFeatures:
         return Windows(
             repo=torch.from_numpy(repo),
             features=torch.from_numpy(flat.astype(np.float32)),
-            rates=torch.from_numpy(by_type),
+            rates=torch.from_numpy(by_type * lasting[:, None, None].astype(np.float32)),
             exposure=torch.from_numpy((exposure[:, None] * known).astype(np.float32)),
         )
 

@@ -76,6 +76,17 @@ def test_steady_rates_are_forecast_whatever_went_unobserved(covered):
     assert set(np.flatnonzero(drawn.any(axis=(0, 1)))) == {TYPES.index("PushEvent"), WATCH}
 
 
+def test_a_launch_is_expected_to_fade_but_not_a_repository_that_is_newly_observed():
+    events = poisson_events(RATES, 7)
+    launched, old = (history_of(events, 7, {"Push": [(first, 7)]}) for first in (-100, 0))
+    usual = old.recent_rates.sum() * 16
+    assert forecast(old, 16).sum() / 400 == pytest.approx(usual, rel=0.4)
+    assert launched.events.equals(old.events)
+    features = WindowFeatures(launched, fit_clock(launched))
+    windows = features.describe(np.arange(8), np.full(8, old.origin), np.full(8, 16))
+    assert 0.2 < windows.rates[:, -1].sum().item() * 16 / usual < 0.4
+
+
 def test_features_of_a_past_window_ignore_what_came_after_its_start():
     events = poisson_events(RATES, 120)
     whole, cut = history_of(events, 120), history_of(events, 80)
