@@ -27,6 +27,14 @@ def generate(
     random = np.random.default_rng(seed)
     total = EVENTS_PER_REPO_DAY * repos * days if events is None else events
     population = Population.draw(repos, days, total, random)
+    rows = pl.concat(_parts(population, start, days, total, random))
+    rows = rows.filter(pl.col("second") < days * DAY).sort("second", maintain_order=True)
+    return _as_events(rows, population, start)
+
+
+def _parts(
+    population: Population, start: date, days: int, total: float, random: Generator
+) -> Iterator[pl.DataFrame]:
     team, outside = population.pace(start, days, random)
     episodes = total / sum(episode.share * episode.mean_events for episode in EPISODES)
 
@@ -35,16 +43,12 @@ def generate(
     # A repository with no event at all would be unknown to the store.
     old = np.flatnonzero(population.born < 0)
     pushed = random.integers(0, days * DAY, len(old))
-    parts = [
-        _rows(FOUNDING, new, founded, population.founders(new)),
-        _rows(WORK.steps[0], old, pushed, population.founders(old)),
-    ]
+    yield _rows(FOUNDING, new, founded, population.founders(new))
+    yield _rows(WORK.steps[0], old, pushed, population.founders(old))
     for episode in EPISODES:
         pace = outside if episode.author == "visitor" else team
         repo, second = _beginnings(episode, episodes * episode.share, pace, population, random)
-        parts.extend(_play(episode, repo, second, population, random))
-    rows = pl.concat(parts).filter(pl.col("second") < days * DAY)
-    return _as_events(rows.sort("second", maintain_order=True), population, start)
+        yield from _play(episode, repo, second, population, random)
 
 
 def _beginnings(
