@@ -18,12 +18,17 @@ class Cost:
     seconds: float
     cpu_seconds: float
     largest_process: int  # peak resident bytes
-    all_processes: int
+    resident: dict[float, int]  # bytes in all processes, by Unix time
+
+    @property
+    def all_processes(self) -> int:
+        return max(self.resident.values(), default=0)
 
 
-def measure(*command: object) -> Cost:
+def measure(*command: object, refusal: str | None = None) -> Cost:
+    """The command must succeed, or else fail with the words of `refusal` if those are given."""
     used, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    largest = together = 0
+    largest, resident = 0, {}
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
         while process.poll() is None:
@@ -31,11 +36,14 @@ def measure(*command: object) -> Cost:
                 sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
             except psutil.NoSuchProcess:
                 continue
-            largest, together = max(largest, *sizes), max(together, sum(sizes))
+            largest, resident[time.time()] = max(largest, *sizes), sum(sizes)
             time.sleep(0.1)
-        if process.returncode:
-            output.seek(0)
-            sys.exit(output.read())
+        output.seek(0)
+        said = output.read()
+    if process.returncode and not (refusal and refusal in " ".join(said.split())):
+        sys.exit(said or f"{command[0]} ended with status {process.returncode}.")
+    if refusal and not process.returncode:
+        sys.exit(f"This should have been refused: {' '.join(map(str, command))}")
     now = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = now.ru_utime + now.ru_stime - used.ru_utime - used.ru_stime
-    return Cost(time.perf_counter() - began, cpu, largest, together)
+    return Cost(time.perf_counter() - began, cpu, largest, resident)
