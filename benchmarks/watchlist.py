@@ -21,12 +21,11 @@ from models.history.history import History
 from models.history.vocabulary import TYPES
 from models.simulator.counts.network import CountNetwork, Counts
 from models.simulator.counts.sampling import draw_counts
-from models.simulator.counts.training import fit_counts
 from models.simulator.settings import TrainingSettings
 from models.watch.activity import Activity
 from models.watch.changes import changes, moments
 from models.watch.development import Examples
-from models.watch.held_out import count_paths, window_features
+from models.watch.held_out import count_paths, fit_held_out, shortened, window_features
 from models.watch.reliability import backtest, brier_skill, reliability
 from models.watch.surges import judge
 from storage.cohort import Cohort
@@ -82,10 +81,6 @@ def development(history: History, picture: Path | None) -> None:
     show(f"The {recent.height:,} developed in the 90 days before", brier_skill(recent, 0).head(1))
     if picture:
         plot(reliability(forecasts), picture)
-
-
-def train(history: History, seed: int) -> CountNetwork:
-    return fit_counts(window_features(history, history), TrainingSettings(), seed)[0]
 
 
 def windows(
@@ -163,7 +158,8 @@ def main() -> None:
         selection = store.select(Cohort(), end)
     history, cut = history_at(selection, end), end - timedelta(WINDOWS * DAYS)
     development(history, arguments.plot)
-    networks = [train(history_at(selection, cut), seed) for seed in range(2)]
+    past, settings = history_at(selection, cut), shortened(TrainingSettings())
+    networks = [fit_held_out(past, settings, seed) for seed in range(2)]
     judged = list(windows(selection, end, networks[0]))
     show(f"Alarms in {WINDOWS} windows of {DAYS} days from {cut:%Y-%m-%d}", alarm_rates(judged))
     show("Share of planted surges found", detection(judged))

@@ -1,5 +1,6 @@
 """A count head trained before the last few windows, and its forecasts of them."""
 
+import math
 from collections.abc import Collection, Iterator
 
 import numpy as np
@@ -14,7 +15,10 @@ from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.network import CountNetwork
 from models.simulator.counts.sampling import draw_counts
+from models.simulator.counts.training import fit_counts
 from models.simulator.paths import Paths
+from models.simulator.settings import TrainingSettings
+from models.training import Supervision
 from models.watch.surges import first_time_shares, judge
 
 REPOS_A_PART = 500
@@ -24,6 +28,17 @@ EVENTS_A_PART = 2_000_000
 def window_features(history: History, known: History) -> WindowFeatures:
     """With the clock of the `known` past, which has not seen the windows to forecast."""
     return WindowFeatures(history, fit_clock(known))
+
+
+def fit_held_out(
+    past: History, settings: TrainingSettings, seed: int, supervision: Supervision | None = None
+) -> CountNetwork:
+    return fit_counts(window_features(past, past), settings, seed, supervision)[0]
+
+
+def shortened(settings: TrainingSettings) -> TrainingSettings:
+    """Half the epochs: a backtest should cost much less than the forecast that it is about."""
+    return settings.model_copy(update={"epochs": math.ceil(settings.epochs / 2)})
 
 
 def count_paths(

@@ -59,15 +59,14 @@ def train_backtest(
         return
     (out / "start.txt").write_text(start.isoformat())
     if settings:
-        from models.simulator.counts.training import fit_counts
-        from models.watch.held_out import window_features
+        from models.watch.held_out import fit_held_out, shortened
         from tasks.supervision import supervised
 
-        history = history_at(selection, start)
+        history, settings = history_at(selection, start), shortened(settings)
         with supervised(
             out, "Training for the backtest", settings.epochs, settings.device
         ) as watch:
-            network, _ = fit_counts(window_features(history, history), settings, seed, watch)
+            network = fit_held_out(history, settings, seed, watch)
         save_object(network, out / "held-out.pt")
 
 

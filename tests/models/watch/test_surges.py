@@ -5,9 +5,8 @@ import torch
 
 from models.history.vocabulary import TYPES
 from models.simulator.counts.sampling import draw_counts
-from models.simulator.counts.training import fit_counts
 from models.simulator.settings import TrainingSettings
-from models.watch.held_out import latest_window, window_features
+from models.watch.held_out import fit_held_out, latest_window, window_features
 from models.watch.surges import judge, tails
 from tests.models.histories import day, events_of, history_of, poisson_events
 
@@ -18,7 +17,7 @@ PAST = history_of(EVENTS, START)
 
 @pytest.fixture(scope="module")
 def network():
-    return fit_counts(window_features(PAST, PAST), TrainingSettings(epochs=1, width=8), 0)[0]
+    return fit_held_out(PAST, TrainingSettings(epochs=1, width=8), 0)
 
 
 def forecast_of(network, repos):
