@@ -109,7 +109,8 @@ def show_stages(runs: dict[str, dict[str, Ran]]) -> None:
     for row in dict.fromkeys(row for column in reversed(columns) for row in column):
         found = [column.get(row) for column in columns]
         cells = [f"{each[0]:.1f} | {each[1] / 1e9:.1f}" if each else " | " for each in found]
-        growth = f"{found[-1][0] / found[0][0]:.1f}" if found[0] and found[-1] else ""
+        compared = len(found) > 1 and found[0] and found[-1]
+        growth = f"{found[-1][0] / found[0][0]:.1f}" if compared else ""
         print(f"| {row} |", " | ".join([*cells, growth]), "|", flush=True)
 
 
