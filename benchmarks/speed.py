@@ -145,8 +145,7 @@ def main() -> None:
 
     torch.set_num_threads(1)  # All that the product gives to one network's training.
     trained = train_lstm(split, seed)
-    features = WindowFeatures(past, fit_clock(past), trained.repos.of(past))
-    counts, _ = fit_counts(features, SETTINGS, seed)
+    counts, _ = fit_counts(WindowFeatures(past, fit_clock(past)), SETTINGS, seed)
     torch.manual_seed(seed)
     paper = Paper(trained.sequences)
     print("| A second | Cores | The paper's method | count-first | Ratio |\n|---|--:|--:|--:|--:|")
