@@ -18,7 +18,7 @@ import polars as pl
 import torch
 from easy_tpp.config_factory import ModelConfig
 from easy_tpp.model import THP, BaseModel, IntensityFree
-from pace import Pace, Trained, train_lstm
+from pace import Pace, Trained, later_groups, train_lstm
 from split import Split, split_parser
 from torch import Tensor
 
@@ -160,19 +160,8 @@ def predict_peer(model: BaseModel, later: History, targets: np.ndarray, seed: in
 def predict_ours(trained: Trained, split: Split, later: History, targets: np.ndarray) -> Predicted:
     """From the event before each target. Its markers would tell how long the wait is, so they are
     not shown, and a predicted marker is a wrong type."""
-    # A new user is grouped by their first event alone, since the others are yet to be predicted.
-    by_time = later.events.with_row_index().sort("time", maintain_order=True)
-    known = by_time.filter(
-        (pl.col("time") < split.past.origin) | pl.col("actor").is_first_distinct()
-    )
-    known = known.sort("index").drop("index")
-    members = known.select(
-        "actor", group=trained.users.of_events(replace(later, events=known), split.profiles)
-    ).unique("actor")
-    groups = later.events.join(members, "actor", "left", nulls_equal=True, maintain_order="left")
-    sequences = Sequences(
-        later, groups["group"].to_numpy(), trained.users.activity, trained.repos.of(later)
-    )
+    groups = later_groups(trained.users, split, later)
+    sequences = Sequences(later, groups, trained.users.activity, trained.repos.of(later))
     last = np.flatnonzero(sequences.tokens.type < N_TYPES)[targets - 1]
     following = predict_next(trained.network, sequences, fit_clock(split.past), last)
     return following.type, following.delay

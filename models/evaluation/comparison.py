@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
+from models.evaluation.bootstrap import difference_interval
 from models.evaluation.metrics import ks_distance
 from models.evaluation.names import BASELINES, LOSSES
 
 TRUTH = "truth"
-RESAMPLES = 1000
 
 
 def _gap_distances(gaps: pl.DataFrame) -> pl.DataFrame:
@@ -21,7 +21,6 @@ def _gap_distances(gaps: pl.DataFrame) -> pl.DataFrame:
 
 
 def _against_best(losses: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """The 95% interval of each difference comes from resampling whole repositories."""
     by_repo = (
         losses.group_by("model", "key").agg(pl.col(LOSSES).sum(), windows=pl.len()).sort("key")
     )
@@ -32,13 +31,8 @@ def _against_best(losses: pl.DataFrame, seed: int) -> pl.DataFrame:
     windows, names = parts[BASELINES[0]]["windows"].to_numpy(), list(parts)
     totals = sums.sum(axis=1)  # [models, losses]
     best = np.where(np.isin(names, BASELINES)[:, None], totals, np.inf).argmin(axis=0)
-    rng, each = np.random.default_rng(seed), np.arange(len(LOSSES))
-    picks = (
-        np.bincount(rng.integers(len(windows), size=len(windows)), minlength=len(windows))
-        for _ in range(RESAMPLES)
-    )
-    means = np.stack([pick @ sums / (pick @ windows) for pick in picks])
-    low, high = np.quantile(means - means[:, None, best, each], [0.025, 0.975], axis=0)
+    of_best = np.take_along_axis(sums, best[None, None], axis=0)
+    low, high = difference_interval(sums - of_best, windows, seed)
     return pl.DataFrame(
         {
             "model": model,

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from models.evaluation.bootstrap import difference_interval
 from models.watch.activity import Activity
 from models.watch.development import HORIZON, LAGS, Examples, Pasts, no_development
 from models.watch.names import MODEL, QUIET_DAYS
 
 ORIGINS = 8
-RESAMPLES = 1000
 IDLE_DAYS = (7, 30, QUIET_DAYS, 180, 365)
 BASELINES = ("persistence", "base-rate", "own-rate", "own-share", "recency")
 FORECASTS = pl.Schema(
@@ -65,10 +65,7 @@ def brier_skill(forecasts: pl.DataFrame, seed: int) -> pl.DataFrame:
     sums, windows = by_repo.select(names).to_numpy(), by_repo["windows"].to_numpy()
     brier = sums.sum(axis=0) / windows.sum()
     best = 1 + brier[1:].argmin()
-    rng, n = np.random.default_rng(seed), len(windows)
-    picks = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
-    means = np.stack([pick @ sums / (pick @ windows) for pick in picks])
-    low, high = np.quantile(means - means[:, [best]], [0.025, 0.975], axis=0)
+    low, high = difference_interval(sums - sums[:, [best]], windows, seed)
     return pl.DataFrame({"model": names, "value": brier}).with_columns(
         metric=pl.lit("brier"),
         best_baseline=pl.lit(names[best]),

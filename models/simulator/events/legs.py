@@ -34,12 +34,12 @@ def cut_legs(
     most = LEGS_AN_HOUR * (end - origin) // HOUR
     # Rounded up to a few distinct numbers, so that there are few kinds of path to cut.
     number = np.minimum(np.ceil(1.5 ** np.ceil(np.log(wanted) / np.log(1.5))), most).astype(int)
-    parts = []
+    parts, (first, last) = [], clock(np.array([origin, end]))
     for n in np.unique(number):
         repo, path = np.nonzero(number == n)
         shares = rng.dirichlet(np.full(n, STEADINESS), len(repo))
         split = rng.multinomial(counts[repo, path], shares[:, None]).swapaxes(1, 2)
-        inner = clock.time_at(np.linspace(*clock(np.array([origin, end])), n + 1)[1:-1])
+        inner = clock.time_at(np.linspace(first, last, n + 1)[1:-1])
         bounds = np.array([origin, *inner, end], np.int64)
         row, leg = np.nonzero(split.any(axis=2))
         parts.append((repo[row], path[row], split[row, leg], bounds[leg], bounds[leg + 1]))
