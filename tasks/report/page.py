@@ -43,14 +43,15 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.filters |= wording.FILTERS
-    code = [get_plotlyjs(), *map(_asset, [*SCRIPTS, *scripts, f"{name}.js"])]
+    plotly, code = get_plotlyjs(), [_asset(file) for file in (*SCRIPTS, *scripts, f"{name}.js")]
     page = environment.get_template(f"{name}.html").render(
         shown,
         remarks=remarks,
         most_portraits=MOST_PORTRAITS,
         styles=map(_asset, STYLES),
+        plotly=plotly,
         scripts=code,
-        script_hashes=[_base64(hashlib.sha256(text.encode()).digest()) for text in code],
+        script_hashes=[_base64(hashlib.sha256(text.encode()).digest()) for text in (plotly, *code)],
         data=_packed(data),
     )
     (out / REPORT).write_bytes(page.encode())

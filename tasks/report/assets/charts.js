@@ -18,8 +18,10 @@ function chart(describe, node = element("div", { class: "chart" })) {
 async function drawCharts(root = document) {
   for (const node of root.querySelectorAll(".chart")) {
     // Between charts, the page can paint and answer its reader.
-    await new Promise((resume) => setTimeout(resume));
-    if (!node.isConnected) continue;
+    await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+    if (!node.isConnected || !descriptions.has(node)) continue;
+    // Running Plotly's script takes longer than all the rest, so the table does not wait for it.
+    if (!window.Plotly) document.body.append(element("script", {}, byId("plotly").textContent));
     const [traces, layout] = descriptions.get(node)();
     Plotly.react(node, traces, themed(layout), { displayModeBar: false, responsive: true });
   }

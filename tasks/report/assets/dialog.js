@@ -6,7 +6,7 @@ function showOnRequest(rows, contentOf) {
 
   function follow() {
     const row = byName.get(new URLSearchParams(location.hash.slice(1)).get("repo"));
-    for (const node of dialog.querySelectorAll(".chart")) Plotly.purge(node);
+    for (const node of dialog.querySelectorAll(".js-plotly-plot")) Plotly.purge(node);
     byId("dialog-body").replaceChildren(...present([row && contentOf(row)]));
     if (!row) return dialog.close();
     byId("dialog-title").textContent = row.repo;
