@@ -39,7 +39,7 @@ def read(page: Page, report: Path) -> Iterator[str]:
     """Yields the name of each step when it is done."""
     page.goto(report.as_uri())
     page.wait_for_selector("#table .repo")
-    yield "table shown"
+    yield "opening"
     page.locator("#table").get_by_role("button", name="Events").click()
     yield "sort"
     page.get_by_role("searchbox").fill("a")

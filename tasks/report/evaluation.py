@@ -13,7 +13,7 @@ from models.history.vocabulary import DAY
 from models.report.skill import standings
 from models.simulator.outlook import TOTAL, outlook
 from tasks.report.page import Remarks, write_page
-from tasks.report.portraits import facts, portrait_data, portrayed
+from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
@@ -62,7 +62,7 @@ def report_evaluation(
     write_page(
         out,
         "evaluate",
-        ["portrait.js"],
+        PORTRAIT_SCRIPTS,
         remarks,
         data,
         origin=own[0].origin,
@@ -72,6 +72,7 @@ def report_evaluation(
         size=records.height,
         model=models[0],
         standings={model: standings(metrics, model).to_dicts() for model in models},
+        futures=data["futures"],
         held=metrics.filter(model=models[0], metric="cover80")["value"].first(),
         scores=_scores(metrics),
         baselines=BASELINES,

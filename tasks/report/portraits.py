@@ -19,6 +19,7 @@ from tasks.simulation.files import load_object, load_profiles
 from tasks.simulation.results import Sampled
 
 DESCRIPTION_LENGTH = 200
+PORTRAIT_SCRIPTS = ["portrait.js", "fan.js", "types.js"]
 
 
 def facts(history: History) -> pl.DataFrame:
@@ -42,7 +43,7 @@ def portrait_data(
     days: int,
     paths: int,
 ) -> dict[str, Any]:
-    """What `portrait.js` reads. A baseline has neither groups nor embeddings."""
+    """What the scripts read. A baseline has neither groups nor embeddings."""
     roles = None
     if sampled.groups:
         users = load_object(sampled.groups / "groups.pt")

@@ -10,7 +10,7 @@ from models.simulator.outlook import TOTAL
 from models.watch.names import MODEL, SLOWING, STATES, STOPPED
 from tasks.report.findings import findings, first_of_each_kind
 from tasks.report.page import Remarks, write_page
-from tasks.report.portraits import facts, portrait_data, portrayed
+from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
@@ -62,7 +62,7 @@ def report_simulation(
     write_page(
         out,
         "simulate",
-        ["portrait.js"],
+        PORTRAIT_SCRIPTS,
         remarks,
         data | {"reliability": reliability},
         model=sampled.model,

@@ -4,7 +4,13 @@ const PALETTE = ["#e08a1e", "#1fa187", "#b562c9", "#dd5a68", "#8d9a2b", "#3ba7d6
 const descriptions = new WeakMap();
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
-const faint = (name, alpha) => colour(name) + Math.round(255 * alpha).toString(16).padStart(2, "0");
+const faint = (name, alpha) =>
+  colour(name) +
+  Math.round(255 * alpha)
+    .toString(16)
+    .padStart(2, "0");
+
+const isPhone = () => innerWidth <= 640;
 
 // Plotly reads some HTML in its labels.
 const literal = (text) => text.replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`);
@@ -37,7 +43,11 @@ function themed({ xaxis, yaxis, ...layout } = {}) {
     margin: { l: 8, r: 12, t: 8, b: 8 },
     dragmode: false,
     hovermode: "x unified",
-    hoverlabel: { bgcolor: colour("panel"), bordercolor: colour("line"), font: { color: colour("ink") } },
+    hoverlabel: {
+      bgcolor: colour("panel"),
+      bordercolor: colour("line"),
+      font: { color: colour("ink") },
+    },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
     xaxis: { ...axis, showgrid: false, linecolor: colour("line"), ...xaxis },
     yaxis: { ...axis, rangemode: "tozero", hoverformat: ",.4~r", ...yaxis },
@@ -73,7 +83,11 @@ function modelLine(data, models, model, x, y) {
   return line(model, x, y, at ? PALETTE[(at - 1) % PALETTE.length] : colour("accent"), style);
 }
 
-const guide = (ends) => ({ type: "line", line: { color: colour("muted"), width: 1, dash: "dot" }, ...ends });
+const guide = (ends) => ({
+  type: "line",
+  line: { color: colour("muted"), width: 1, dash: "dot" },
+  ...ends,
+});
 const verticalGuide = (x) => guide({ x0: x, x1: x, yref: "paper", y0: 0, y1: 1 });
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawCharts());

@@ -33,9 +33,18 @@ function figure(title, caption, content) {
 // The first column is words, and the others are numbers.
 function plainTable(headings, rows) {
   const line = (cell, values) =>
-    element("tr", {}, values.map((value, at) => element(cell, at ? { class: "number" } : {}, value)));
+    element(
+      "tr",
+      {},
+      values.map((value, at) => element(cell, at ? { class: "number" } : {}, value)),
+    );
   const body = rows.map((row) => line("td", row));
-  return element("table", {}, element("thead", {}, line("th", headings)), element("tbody", {}, body));
+  return element(
+    "table",
+    {},
+    element("thead", {}, line("th", headings)),
+    element("tbody", {}, body),
+  );
 }
 
 // A null breaks the line.

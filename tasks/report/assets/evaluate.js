@@ -9,14 +9,34 @@ loadData().then((data) => {
     cell: (row) => row[key].toFixed(2),
   });
   for (const row of data.repos) row.share = row.held / row.windows;
-  showTable(data.repos, [
-    repoColumn,
-    { title: "Six months before", note: "the last window", class: "wide", cell: (row) => sparkline(weekly(data.portraitOf(row.repo))) },
-    { title: "Events", note: "all windows", key: "events", class: "number wide", cell: (row) => number(row.events) },
-    error(data.model, "loss", "number"),
-    data.rival !== data.model && error(data.rival, "rival_loss", "number"),
-    data.futures > 1 && { title: "Intervals", note: "that held", key: "share", class: "number wide", cell: (row) => `${row.held} of ${row.windows}` },
-  ].filter(Boolean));
+  showTable(
+    data.repos,
+    [
+      repoColumn,
+      {
+        title: "Six months before",
+        note: "the last window",
+        class: "wide",
+        cell: (row) => sparkline(weekly(data.portraitOf(row.repo))),
+      },
+      {
+        title: "Events",
+        note: "all windows",
+        key: "events",
+        class: "number wide",
+        cell: (row) => number(row.events),
+      },
+      error(data.model, "loss", "number"),
+      data.rival !== data.model && error(data.rival, "rival_loss", "number"),
+      data.futures > 1 && {
+        title: "Intervals",
+        note: "that held",
+        key: "share",
+        class: "number wide",
+        cell: (row) => `${row.held} of ${row.windows}`,
+      },
+    ].filter(Boolean),
+  );
 
   chart(() => [byWindow(data, "count_crps"), { xaxis: windowAxis(data) }], byId("errors"));
   chart(() => {
@@ -38,7 +58,11 @@ loadData().then((data) => {
       element("div", { class: "cards" }, cards),
       portrait
         ? [
-            figure("Each window", "The forecast, and what happened.", chart(() => recordChart(data, row.record))),
+            figure(
+              "Each window",
+              "The forecast, and what happened.",
+              chart(() => recordChart(data, row.record)),
+            ),
             element("h3", {}, `The last window, from ${dayText(data.origin)}`),
             portraitFigures(data, portrait),
           ]
@@ -49,9 +73,18 @@ loadData().then((data) => {
 
 function windowAxis({ origins, days }) {
   const every = Math.ceil(origins.length / 4);
-  const ends = [shifted(origins[0], -Math.ceil(days / 2)), shifted(origins.at(-1), Math.ceil(days / 2))];
+  const ends = [
+    shifted(origins[0], -Math.ceil(days / 2)),
+    shifted(origins.at(-1), Math.ceil(days / 2)),
+  ];
   const tickvals = origins.filter((_, at) => at % every === 0);
-  return { type: "date", range: ends, tickvals, tickformat: "%e %b<br>%Y", hoverformat: "from %e %b %Y" };
+  return {
+    type: "date",
+    range: ends,
+    tickvals,
+    tickformat: "%e %b<br>%Y",
+    hoverformat: "from %e %b %Y",
+  };
 }
 
 function byWindow(data, metric) {
@@ -80,8 +113,19 @@ function recordChart(data, record) {
     textposition: "none",
     hovertemplate: "%{text}",
   };
-  const points = (name, key, marker) => ({ name, x, y: pluck(record, key), mode: "markers", marker, cliponaxis: false });
+  const points = (name, key, marker) => ({
+    name,
+    x,
+    y: pluck(record, key),
+    mode: "markers",
+    marker,
+    cliponaxis: false,
+  });
   const dash = { symbol: "line-ew", size: 16, line: { color: colour("accent"), width: 3 } };
-  const traces = [...(data.futures > 1 ? [intervals] : []), points("median", "q50", dash), points("what happened", "actual", { color: PALETTE[0], size: 9 })];
+  const traces = [
+    ...(data.futures > 1 ? [intervals] : []),
+    points("median", "q50", dash),
+    points("what happened", "actual", { color: PALETTE[0], size: 9 }),
+  ];
   return [traces, { xaxis: windowAxis(data), yaxis: { title: { text: "events" } } }];
 }

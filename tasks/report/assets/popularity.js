@@ -15,17 +15,29 @@ loadData().then((data) => {
       note: `next ${data.binDays} days`,
       key: signal,
       class: "number",
-      cell: (row) => [number(row[signal]), small(interval(row[`${signal}_q10`], row[`${signal}_q90`]))],
+      cell: (row) => [
+        number(row[signal]),
+        small(interval(row[`${signal}_q10`], row[`${signal}_q90`])),
+      ],
     },
   ];
   showTable(data.repos, [
     repoColumn,
-    { title: `${capitalized(data.signals[0])} by bin`, class: "wide", cell: (row) => sparkline(history(row.repo)) },
+    {
+      title: `${capitalized(data.signals[0])} by bin`,
+      class: "wide",
+      cell: (row) => sparkline(history(row.repo)),
+    },
     ...data.signals.flatMap(figures),
   ]);
   fillSparklines(history);
 
-  const charts = { totals: totalsChart, "by-time": timeChart, "by-repo": repoChart, bias: biasChart };
+  const charts = {
+    totals: totalsChart,
+    "by-time": timeChart,
+    "by-repo": repoChart,
+    bias: biasChart,
+  };
   for (const [name, describe] of Object.entries(charts)) {
     for (const signal of data.signals) {
       const node = byId(`${name}-${signal}`);
@@ -40,11 +52,18 @@ loadData().then((data) => {
       .filter((signal) => row[signal] !== null)
       .map((signal) => {
         const bounds = interval(row[`${signal}_q10`], row[`${signal}_q90`]);
-        return card(number(row[signal]), `${signal} in the next ${data.binDays} days; 80% interval ${bounds}`);
+        return card(
+          number(row[signal]),
+          `${signal} in the next ${data.binDays} days; 80% interval ${bounds}`,
+        );
       });
     const caption = `In bins of ${data.binDays} days. Choose a model's name to show or hide it.`;
     const signalFigure = (signal) =>
-      figure(capitalized(signal), caption, chart(() => seriesChart(data, portrait, signal)));
+      figure(
+        capitalized(signal),
+        caption,
+        chart(() => seriesChart(data, portrait, signal)),
+      );
     return [
       !row.scored && muted("It is not among the top repositories, so it was not backtested."),
       element("div", { class: "cards" }, cards),
@@ -54,21 +73,32 @@ loadData().then((data) => {
 });
 
 const BIN_AXIS = { type: "date", hoverformat: "from %e %b %Y" };
-const LOG_AXIS = { type: "log", dtick: "D2", tickformat: "~s", minorloglabels: "complete" };
+const LOG_AXIS = { type: "log", tickformat: ",~r", nticks: 8, minorloglabels: "complete" };
 
 function eachModel(data, rows, signal, x, y) {
   return data.models.flatMap((model) => {
     const own = where(rows, { signal, model });
     if (!own.length) return [];
     const trace = modelLine(data, data.models, model, own.map(x), pluck(own, y));
-    return own[0].repo ? { ...trace, mode: "markers", text: pluck(own, "repo").map(literal) } : trace;
+    return own[0].repo
+      ? { ...trace, mode: "markers", text: pluck(own, "repo").map(literal) }
+      : trace;
   });
 }
 
 function totalsChart(data, signal) {
   const rows = where(data.totals, { signal, model: data.models[0] });
-  const happened = line("what happened", pluck(rows, "bin_start"), pluck(rows, "actual"), colour("ink"), { width: 3 });
-  return [[happened, ...eachModel(data, data.totals, signal, (row) => row.bin_start, "forecast")], { xaxis: BIN_AXIS }];
+  const happened = line(
+    "what happened",
+    pluck(rows, "bin_start"),
+    pluck(rows, "actual"),
+    colour("ink"),
+    { width: 3 },
+  );
+  return [
+    [happened, ...eachModel(data, data.totals, signal, (row) => row.bin_start, "forecast")],
+    { xaxis: BIN_AXIS },
+  ];
 }
 
 function timeChart(data, signal) {
@@ -77,10 +107,15 @@ function timeChart(data, signal) {
 }
 
 function repoChart(data, signal) {
-  const ranked = where(data.byRepo, { signal, model: data.models[0] }).sort((a, b) => b.rmse - a.rmse);
+  const ranked = where(data.byRepo, { signal, model: data.models[0] }).sort(
+    (a, b) => b.rmse - a.rmse,
+  );
   const ranks = new Map(ranked.map((row, at) => [row.repo, at + 1]));
   const traces = eachModel(data, data.byRepo, signal, (row) => ranks.get(row.repo), "rmse");
-  const axes = { xaxis: { title: { text: "repository" } }, yaxis: { ...LOG_AXIS, title: { text: "RMSE" } } };
+  const axes = {
+    xaxis: { title: { text: "repository" } },
+    yaxis: { ...LOG_AXIS, title: { text: "RMSE" } },
+  };
   return scatter(traces, "RMSE %{y}", axes);
 }
 
@@ -90,7 +125,10 @@ function biasChart(data, signal) {
   const ends = [outcomes[0], outcomes.at(-1)];
   const diagonal = line("", ends, ends, colour("muted"), { dash: "dot", width: 1 });
   const axis = (text) => ({ ...LOG_AXIS, showgrid: true, title: { text } });
-  const [points, layout] = scatter(traces, "%{y} forecast, %{x:,} happened", { xaxis: axis("what happened"), yaxis: axis("forecast") });
+  const [points, layout] = scatter(traces, "%{y} forecast, %{x:,} happened", {
+    xaxis: axis("what happened"),
+    yaxis: axis("forecast"),
+  });
   return [[...points, { ...diagonal, showlegend: false, hoverinfo: "skip" }], layout];
 }
 
@@ -101,7 +139,7 @@ function scatter(traces, values, axes) {
 
 function seriesChart(data, portrait, signal) {
   const start = (bin) => shifted(data.origin, bin * data.binDays);
-  const happened = portrait.happened[data.signals.indexOf(signal)];
+  const happened = portrait.happened[data.signals.indexOf(signal)].slice(isPhone() ? -25 : 0);
   const traces = data.models.flatMap((model, at) =>
     where(portrait.forecasts ?? [], { signal, model }).flatMap(({ bins, forecast, q10, q90 }) => {
       const x = bins.map(start);
@@ -111,6 +149,10 @@ function seriesChart(data, portrait, signal) {
     }),
   );
   const past = range(happened.length, -happened.length).map(start);
-  traces.push({ ...line("what happened", past, happened, colour("ink")), mode: "lines+markers", marker: { size: 3 } });
+  traces.push({
+    ...line("what happened", past, happened, colour("ink")),
+    mode: "lines+markers",
+    marker: { size: 3 },
+  });
   return [traces, { xaxis: BIN_AXIS, showlegend: true, shapes: [verticalGuide(start(-0.5))] }];
 }

@@ -4,9 +4,16 @@ loadData().then((data) => {
   const span = counted(data.days, "day");
   const tags = (row) => [row.alarm, row.state, row.change && `forecast ${row.change}`].map(tag);
   const columns = [
-    { ...repoColumn, cell: (row) => [repoColumn.cell(row), element("span", { class: "narrow" }, tags(row))] },
+    {
+      ...repoColumn,
+      cell: (row) => [repoColumn.cell(row), element("span", { class: "narrow" }, tags(row))],
+    },
     { title: "State", key: "state", class: "wide", cell: tags },
-    { title: "Last six months", class: "wide", cell: (row) => sparkline(weekly(data.portraitOf(row.repo))) },
+    {
+      title: "Last six months",
+      class: "wide",
+      cell: (row) => sparkline(weekly(data.portraitOf(row.repo))),
+    },
     {
       title: "Events",
       note: `next ${span}`,
@@ -48,11 +55,16 @@ loadData().then((data) => {
 });
 
 function headlines(data, row, span) {
-  const last = row.last_development ? `the last was on ${dayText(row.last_development)}` : "none was seen";
+  const last = row.last_development
+    ? `the last was on ${dayText(row.last_development)}`
+    : "none was seen";
   const quiet = row.p_quiet ? `; no event at all in ${chance(row.p_quiet)} of the futures` : "";
   return [
     row.mean !== null && [
-      card(number(row.mean), `events expected in ${span}; ${number(row.baseline)} at its own recent rate`),
+      card(
+        number(row.mean),
+        `events expected in ${span}; ${number(row.baseline)} at its own recent rate`,
+      ),
       data.futures > 1 && card(interval(row.q10, row.q90), `80% interval${quiet}`),
     ],
     row.p_no_development !== null &&
@@ -61,7 +73,9 @@ function headlines(data, row, span) {
       card(
         number(row.development_days),
         `of the last 90 days had development` +
-          (row.usual_development_days === null ? "" : `; usually ${number(row.usual_development_days)}`),
+          (row.usual_development_days === null
+            ? ""
+            : `; usually ${number(row.usual_development_days)}`),
       ),
   ];
 }
@@ -71,11 +85,25 @@ function reliabilityChart(bins) {
   const points = {
     ...line("", pluck(bins, "forecast"), pluck(bins, "observed"), colour("accent"), { width: 1 }),
     mode: "lines+markers",
-    marker: { color: colour("accent"), size: bins.map((bin) => 6 + 14 * Math.sqrt(bin.scored / most)) },
+    marker: {
+      color: colour("accent"),
+      size: bins.map((bin) => 6 + 14 * Math.sqrt(bin.scored / most)),
+    },
     text: bins.map((bin) => counted(bin.scored, "case")),
     hovertemplate: "given %{x:.0%}, came true %{y:.0%}<br>%{text}<extra></extra>",
   };
-  const axis = (text) => ({ range: [-0.05, 1.05], tickformat: ".0%", showgrid: true, title: { text } });
-  const axes = { xaxis: axis("chance given of no development"), yaxis: axis("share that had none") };
-  return [[points], { ...axes, hovermode: "closest", shapes: [guide({ x0: 0, y0: 0, x1: 1, y1: 1 })] }];
+  const axis = (text) => ({
+    range: [-0.05, 1.05],
+    tickformat: ".0%",
+    showgrid: true,
+    title: { text },
+  });
+  const axes = {
+    xaxis: axis("chance given of no development"),
+    yaxis: axis("share that had none"),
+  };
+  return [
+    [points],
+    { ...axes, hovermode: "closest", shapes: [guide({ x0: 0, y0: 0, x1: 1, y1: 1 })] },
+  ];
 }

@@ -17,7 +17,12 @@ function showTable(rows, columns, wanted = () => true) {
 
   function heading(column) {
     const title = column.key ? element("button", {}, column.title) : column.title;
-    const cell = element("th", { class: column.class ?? "" }, title, column.note && small(column.note));
+    const cell = element(
+      "th",
+      { class: column.class ?? "" },
+      title,
+      column.note && small(column.note),
+    );
     if (column.key) cell.addEventListener("click", () => sort(column, cell));
     return cell;
   }
