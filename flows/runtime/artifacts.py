@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
 
@@ -28,7 +29,7 @@ def publish(command: str, outcome: Outcome, workspace: Workspace) -> None:
 
 def _report_links(outcome: Outcome, workspace: Workspace) -> list[str]:
     """Only the workspace's own server has its reports."""
-    if os.environ.get("PREFECT_HOME") != str(workspace.prefect):
+    if Path(os.environ.get("PREFECT_HOME", "")).resolve() != workspace.prefect.resolve():
         return []
     return [
         f"[Open the report in {literal(file.parent.name)}]({address})"

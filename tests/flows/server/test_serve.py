@@ -199,6 +199,7 @@ def test_a_command_uses_the_running_server_whose_ui_opens_its_report(served, tmp
     with browser_page() as page:
         page.goto(f"{served.address}/runs/flow-run/{run['id']}")
         page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("popularity-report").click()
         page.get_by_role("link", name="Open the report").click()
         page.locator("#table").get_by_role("link", name="owner0/repo000").click()
         expect(page.locator("dialog .legend").first).to_contain_text("what happened")
