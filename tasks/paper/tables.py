@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from models.evaluation.names import DEFAULT_MODEL, PAPER
 from models.paper.published import METRICS, published
 from models.paper.variants import UNTRAINED
 from tasks.runtime.outcome import Table
@@ -48,15 +49,16 @@ def verdicts(scores: pl.DataFrame) -> list[str]:
     """Where `paper` leads the paper's other rows, and where an untrained row is as good."""
     merit = pl.col("value") * pl.when(pl.col("metric").is_in(LOWER_IS_BETTER)).then(-1).otherwise(1)
     scores = scores.filter(pl.col("metric").is_in(METRICS)).drop_nulls("value")
+    is_rival = pl.col("published").is_not_null() & (pl.col("model") != PAPER)
     scores = scores.with_columns(
         merit=merit,
-        best=merit.filter(pl.col("published").is_not_null()).max().over("table", "metric"),
+        rival=merit.filter(is_rival).max().over("table", "metric"),
         untrained=merit.filter(pl.col("model").is_in(UNTRAINED)).max().over("table", "metric"),
-    ).filter(pl.col("model").is_in(["paper", "count-first"]))
+    ).filter(pl.col("model").is_in([PAPER, DEFAULT_MODEL]))
     notes = []
     for (table, model), rows in scores.group_by("table", "model", maintain_order=True):
-        if model == "paper":
-            won = (rows["merit"] >= rows["best"]).sum()
+        if model == PAPER and rows["rival"].count():
+            won = (rows["merit"] >= rows["rival"]).sum()
             notes.append(
                 f"Table {table}: paper is the best of the paper's rows that were run, or tied, on "
                 f"{won} of {rows.height} metrics."
