@@ -13,6 +13,7 @@ from models.paper.training import Batches, fit_paper, learnable
 from models.paper.variants import VARIANTS
 from models.paper.windows import Windows
 from models.simulator.paths import Paths
+from tasks.supervision import supervised
 from tests.models.histories import T0, events_of, history_of, poisson_events
 
 PUSH, WATCH = TYPES.index("PushEvent"), TYPES.index("WatchEvent")
@@ -187,3 +188,15 @@ def test_training_learns_that_a_star_soon_follows_each_push():
     assert (
         np.median(predicted.delay[pushed]) < HOUR < 10 * HOUR < np.median(predicted.delay[~pushed])
     )
+
+
+def test_training_that_goes_on_from_a_checkpoint_ends_the_same(tmp_path):
+    windows = windows_of(history_of(poisson_events([1] * 2, 60), 60), trained_days=50)
+
+    def after(epochs, folder):
+        (tmp_path / folder / "scratch").mkdir(parents=True, exist_ok=True)
+        with supervised(tmp_path / folder, "Training", epochs, "cpu") as watch:
+            return fit_paper(windows, 5, SMALL.model_copy(update={"epochs": epochs}), 0, watch)[1]
+
+    after(1, "stopped")
+    assert after(3, "stopped").losses == after(3, "whole").losses
