@@ -29,11 +29,9 @@ from models.watch.held_out import count_paths, fit_held_out, shortened, window_f
 from models.watch.reliability import backtest, brier_skill, reliability
 from models.watch.surges import judge
 from storage.cohort import Cohort
-from storage.schema import Selection
 from storage.store.store import Store
 from storage.tables.events import read_events
 from storage.workspace import Workspace
-from tasks.watch.inputs import history_at
 
 DAYS, WINDOWS, PATHS = 16, 24, 100
 STAR = TYPES.index("WatchEvent")
@@ -84,11 +82,11 @@ def development(history: History, picture: Path | None) -> None:
 
 
 def windows(
-    selection: Selection, end: datetime, network: CountNetwork
+    history: History, end: datetime, network: CountNetwork
 ) -> Iterator[tuple[Counts, np.ndarray]]:
     """Each window's forecast from its start, and its counts by type."""
     for back in range(WINDOWS, 0, -1):
-        past, later = (history_at(selection, end - timedelta(n * DAYS)) for n in (back, back - 1))
+        past, later = (history.before(end - timedelta(n * DAYS)) for n in (back, back - 1))
         repos = np.flatnonzero(later.birth < past.origin)[past.live]
         start, days = (np.full(len(repos), value) for value in (past.origin, DAYS))
         described, counts = window_features(later, past).with_outcomes(repos, start, days)
@@ -156,11 +154,12 @@ def main() -> None:
         store.add(read_events(arguments.events))
         end = store.end(Cohort()) - timedelta(arguments.skip_days)
         selection = store.select(Cohort(), end)
-    history, cut = history_at(selection, end), end - timedelta(WINDOWS * DAYS)
+    history = History.of(selection.repos, selection.events, selection.coverage, end)
+    cut = end - timedelta(WINDOWS * DAYS)
     development(history, arguments.plot)
-    past, settings = history_at(selection, cut), shortened(TrainingSettings())
+    past, settings = history.before(cut), shortened(TrainingSettings())
     networks = [fit_held_out(past, settings, seed) for seed in range(2)]
-    judged = list(windows(selection, end, networks[0]))
+    judged = list(windows(history, end, networks[0]))
     show(f"Alarms in {WINDOWS} windows of {DAYS} days from {cut:%Y-%m-%d}", alarm_rates(judged))
     show("Share of planted surges found", detection(judged))
     show("Changes between two seeds", false_changes(history, networks))

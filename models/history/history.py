@@ -1,7 +1,7 @@
 """A cohort's events of the ten modelled types, and what was observed, before an origin."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from models.history.vocabulary import DAY, MEMORY_DAYS, N_TYPES, TYPES
 
 STALE_DAYS = 14
 MIN_OBSERVED_DAYS = 7
+_SPAN = 2**34  # seconds; packs a repository and a time into one sortable number
 
 
 def is_bot(actor: pl.Expr) -> pl.Expr:
@@ -30,24 +31,50 @@ class History:
 
     @classmethod
     def of(
-        cls, repos: pl.DataFrame, events: pl.DataFrame, coverage: pl.DataFrame, origin: datetime
+        cls,
+        repos: pl.DataFrame,
+        events: pl.DataFrame | pl.LazyFrame,
+        coverage: pl.DataFrame,
+        origin: datetime,
     ) -> "History":
-        events = events.filter(pl.col("type").is_in(TYPES), pl.col("created_at") < origin)
-        if events.is_empty():
-            raise NotEnoughData(
-                f"The cohort has no event of the ten modelled types before {origin:%Y-%m-%d}. "
-                "Choose a later origin, or ingest earlier data."
-            )
-        repos = repos.join(events, on="key", how="semi").sort("key")
-        numbered = events.select(
+        repos = repos.sort("key")
+        modelled = events.lazy().filter(pl.col("type").is_in(TYPES), pl.col("created_at") < origin)
+        numbered = modelled.select(
             repo=pl.col("key").cast(pl.Enum(repos["key"])).to_physical().cast(pl.Int32),
             type=pl.col("type").cast(pl.Enum(TYPES)).to_physical().cast(pl.Int8),
             time=pl.col("created_at").dt.epoch("s"),
             actor="actor",
-            action="action",
-        ).sort("repo", "time", maintain_order=True)
+            action=pl.col("action").cast(pl.Categorical),
+        ).collect(engine="streaming")
+        moments = numbered.select(pl.col("repo").cast(pl.Int64) * _SPAN + pl.col("time"))
+        if not moments.to_series().is_sorted():
+            numbered = numbered.sort("repo", "time", maintain_order=True)
         observed = Observed.of(repos["scope"].to_numpy(), coverage)
-        return cls(int(origin.timestamp()), repos, numbered, observed)
+        return cls(int(origin.timestamp()), repos, numbered, observed)._without_the_eventless()
+
+    def _without_the_eventless(self) -> "History":
+        if self.events.is_empty():
+            raise NotEnoughData(
+                "The cohort has no event of the ten modelled types before "
+                f"{datetime.fromtimestamp(self.origin, UTC):%Y-%m-%d}. "
+                "Choose a later origin, or ingest earlier data."
+            )
+        repo = self.events["repo"].to_numpy()
+        kept = np.zeros(len(self), bool)
+        kept[repo] = True
+        events = self.events.with_columns(repo=(kept.cumsum(dtype=np.int32) - 1)[repo])
+        observed = replace(self.observed, repo_scope=self.observed.repo_scope[kept])
+        return History(self.origin, self.repos.filter(kept), events, observed)
+
+    def before(self, origin: datetime) -> "History":
+        """As it was at an origin that is no later than its own."""
+        end = int(origin.timestamp())
+        events = self.events.filter(pl.col("time") < end)
+        return History(end, self.repos, events, self.observed.before(end))._without_the_eventless()
+
+    def only(self, repos: np.ndarray) -> "History":
+        events = self.events.filter(pl.col("repo").is_in(repos.tolist()))
+        return replace(self, events=events)._without_the_eventless()
 
     def __len__(self) -> int:
         return self.repos.height

@@ -41,6 +41,13 @@ class Observed:
         seen = change.cumsum(axis=0) > 0
         return cls(dense, cuts // _SPAN, cuts % _SPAN, np.column_stack([seen, seen.any(axis=1)]))
 
+    def before(self, time: int) -> "Observed":
+        kept = self.start < time
+        scope, start, seen = self.scope[kept], self.start[kept], self.seen[kept]
+        running = np.flatnonzero((np.diff(scope, append=-1) != 0) & seen[:, ANY])
+        closed = ((scope, scope[running]), (start, time), (seen, False))
+        return Observed(self.repo_scope, *(np.insert(a, running + 1, b, axis=0) for a, b in closed))
+
     @property
     def end(self) -> np.ndarray:
         """Each segment's end. A scope's last one, where nothing is seen, is given no length."""

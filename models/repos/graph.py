@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History, is_bot
+from models.history.pieces import PERSON, by_actor
 
 REACH = 5
 USER_LINKS = 10
@@ -29,16 +30,20 @@ def creator_links(history: History) -> pl.DataFrame:
     return _chained(creators.sort("set", "born", "repo"))
 
 
-def user_links(history: History) -> pl.DataFrame:
-    """For each repository, those with which it shares the most people."""
+def _shared(events: pl.DataFrame) -> pl.DataFrame:
     visits = (
-        history.events.filter(~is_bot(pl.col("actor")))
-        .group_by("repo", set="actor")
+        events.filter(~is_bot(pl.col("actor")))
+        .group_by("repo", set=PERSON)
         .agg(pl.col("time").min())
-        .filter(pl.len().over("set") > 1)
+        .filter(pl.col("set").is_duplicated())
         .sort("set", "time", "repo")
     )
-    shared = _chained(visits).group_by("repo", "other").len()
+    return _chained(visits)
+
+
+def user_links(history: History) -> pl.DataFrame:
+    """For each repository, those with which it shares the most people."""
+    shared = pl.concat(map(_shared, by_actor(history.events))).group_by("repo", "other").len()
     strongest = shared.sort("repo", "len", "other", descending=[False, True, False])
     return strongest.filter(pl.int_range(pl.len()).over("repo") < USER_LINKS).drop("len")
 

@@ -4,10 +4,12 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History
+from models.history.pieces import PERSON, by_actor, first_with_person
 from models.history.vocabulary import DAY, HOUR, N_TOKENS, N_TYPES, TYPES
 
 PROFILE_COUNTS = ("followers", "following", "repos", "stars", "forks", "impact")
 TYPE_COUNTS = tuple(f"type_{kind}" for kind in range(N_TYPES))
+ACTIVITY_EVENTS = 3_000_000
 ACTIVITY_SIZE = 2 * (2 + N_TOKENS)
 
 
@@ -35,20 +37,26 @@ def _derived_profiles(history: History) -> pl.DataFrame:
     )
 
 
-def user_table(history: History, profiles: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
-    """A row for each actor of `events`, by name. Known profile facts come before derived ones."""
-    behaviour = (
+def _behaviour(events: pl.DataFrame) -> pl.DataFrame:
+    return (
         events.drop_nulls("actor")
+        .with_columns(
+            touched=first_with_person(pl.col("repo")), days=first_with_person(pl.col("time") // DAY)
+        )
+        .with_columns((pl.col("type") == kind).alias(name) for kind, name in enumerate(TYPE_COUNTS))
         .group_by("actor")
         .agg(
-            *((pl.col("type") == kind).sum().alias(name) for kind, name in enumerate(TYPE_COUNTS)),
+            pl.col(*TYPE_COUNTS, "touched", "days").sum(),
             events=pl.len(),
-            touched=pl.col("repo").n_unique(),
-            days=(pl.col("time") // DAY).n_unique(),
             span=(pl.col("time").max() - pl.col("time").min()) / DAY,
         )
-        .with_columns(login=pl.col("actor").str.to_lowercase())
     )
+
+
+def user_table(history: History, profiles: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
+    """A row for each actor of `events`, by name. Known profile facts come before derived ones."""
+    behaviour = pl.concat(map(_behaviour, by_actor(events)))
+    behaviour = behaviour.with_columns(login=pl.col("actor").str.to_lowercase())
     derived = _derived_profiles(history)
     return (
         behaviour.join(profiles.unique("actor", keep="last"), on="actor", how="left")
@@ -81,7 +89,9 @@ def mean_activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
 
 def group_activity(history: History, groups: np.ndarray, n_groups: int) -> np.ndarray:
     """[groups, 28]: Table 1's activity within one repository, then over all of a user's."""
-    events = history.events.with_columns(group=groups)
+    one_in = len(groups) // ACTIVITY_EVENTS + 1  # the means are told well by a part of the users
+    events = history.events.select("repo", "type", "time", actor=PERSON, group=groups)
+    events = events.filter(pl.col("actor") % one_in == 0)
     table = np.zeros((n_groups, ACTIVITY_SIZE), np.float32)
     halves = [mean_activity(events, by) for by in (["actor", "repo"], ["actor"])]
     table[halves[0]["group"].to_numpy()] = np.hstack([h.drop("group").to_numpy() for h in halves])

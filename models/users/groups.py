@@ -49,14 +49,14 @@ class Centres:
         return _features(users, self.countries, self.behaviour) / self.scale
 
     def assign(self, users: pl.DataFrame) -> pl.DataFrame:
-        features = self.place(users)
-        nearest = pairwise_distances_argmin(features, self.points) if users.height else np.zeros(0)
+        parts = map(self.place, users.iter_slices(FIT_SAMPLE))
+        nearest = np.concatenate([[], *(pairwise_distances_argmin(x, self.points) for x in parts)])
         group = pl.when(_IS_BOT).then(BOT_GROUP).otherwise(pl.Series(nearest + RESERVED_GROUPS))
         return users.select("actor", group=group.cast(pl.Int16))
 
 
-def _of_events(history: History, members: pl.DataFrame) -> np.ndarray:
-    actors = history.events.select("actor")
+def _of_events(events: pl.DataFrame, members: pl.DataFrame) -> np.ndarray:
+    actors = events.select("actor")
     groups = actors.join(members, on="actor", how="left", maintain_order="left")["group"]
     return groups.fill_null(UNKNOWN_GROUP).to_numpy()
 
@@ -69,9 +69,13 @@ class UserGroups:
 
     def of_events(self, history: History, profiles: pl.DataFrame) -> np.ndarray:
         """Each event's group. Users keep the one they were fitted with; others get the nearest."""
-        later = history.events.join(self.members, on="actor", how="anti")
-        users = user_table(history, profiles, later)
-        return _of_events(history, pl.concat([self.members, self.centres.assign(users)]))
+        groups = _of_events(history.events, self.members).copy()
+        later = groups == UNKNOWN_GROUP
+        events = history.events.filter(later)
+        groups[later] = _of_events(
+            events, self.centres.assign(user_table(history, profiles, events))
+        )
+        return groups
 
 
 def _fit_centres(people: pl.DataFrame, settings: GroupSettings, seed: int) -> Centres:
@@ -96,5 +100,5 @@ def fit_groups(
     users = user_table(history, profiles, history.events)
     centres = _fit_centres(users.filter(~_IS_BOT), settings, seed)
     members, count = centres.assign(users), RESERVED_GROUPS + len(centres.points)
-    activity = group_activity(history, _of_events(history, members), count)
+    activity = group_activity(history, _of_events(history.events, members), count)
     return UserGroups(centres, members.rechunk(), activity)

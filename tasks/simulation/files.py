@@ -10,7 +10,6 @@ import polars as pl
 
 from models.history.history import History
 from models.simulator.paths import Paths
-from tasks.history import load_selection
 from tasks.runtime.stage import Result
 
 _PATHS = pl.Schema(
@@ -19,12 +18,19 @@ _PATHS = pl.Schema(
 
 
 def load_history(selected: Result, origin: datetime) -> History:
-    selection = load_selection(selected)
-    return History.of(selection.repos, selection.events, selection.coverage, origin)
+    repos, events, coverage = (
+        pl.scan_parquet(selected / f"{name}.parquet", glob=False)
+        for name in ("repos", "events", "coverage")
+    )
+    return History.of(repos.collect(), events, coverage.collect(), origin)
 
 
 def load_profiles(selected: Result) -> pl.DataFrame:
     return pl.read_parquet(selected / "users.parquet", glob=False)
+
+
+def profiled_bots(selected: Result) -> list[str]:
+    return load_profiles(selected).filter(user_type="Bot")["actor"].to_list()
 
 
 def save_object(value: object, path: Path) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from models.errors import NotEnoughData
@@ -16,19 +16,18 @@ from models.evaluation.comparison import compare
 from models.evaluation.names import BASELINES, DEFAULT_MODEL
 from models.evaluation.window import Window
 from models.history.history import History
-from models.history.vocabulary import DAY, MAX_HORIZON_DAYS, TYPES
+from models.history.vocabulary import DAY, MAX_HORIZON_DAYS
 from models.simulator.paths import Paths
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
-from storage.schema import TIME, Selection
-from tasks.history import load_selection
+from storage.schema import TIME
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_object, save_object
-from tasks.watch.inputs import history_at, profiled_bots
+from tasks.simulation.files import load_history, load_object, profiled_bots, save_object
 from tasks.watch.results import LATEST, conformed, save_skill
 
 WINDOWS = 6
-MAX_PATHS = 100
+MIN_PATHS, MAX_PATHS = 20, 100
+EVENTS_A_WINDOW = 1_500_000  # in all paths; a very busy cohort is scored on fewer
 MAX_REPOS = 2_000
 METRICS = ("count_mae", "count_crps", "type_crps", "quiet_brier", "cover80")
 _NO_GAPS = pl.DataFrame(schema={"model": pl.String, "seconds": pl.Int64, "count": pl.Int64})
@@ -38,14 +37,14 @@ def _most_windows(days: int) -> int:
     return min(WINDOWS, 2 * MAX_HORIZON_DAYS // days)  # a clock reaches that far ahead
 
 
-def _earliest_start(selection: Selection, cut: datetime, days: int) -> datetime | None:
+def _to_train_on(history: History, cut: datetime, days: int) -> History | None:
     """At least half of the history is left to train on."""
-    span = (int(cut.timestamp()) - history_at(selection, cut).time.min()) // DAY + 1
+    span = (history.origin - history.time.min()) // DAY + 1
     for windows in range(min(_most_windows(days), span // 2 // days), 0, -1):
-        start = cut - timedelta(windows * days)
         with suppress(NotEnoughData):
-            validation_start(history_at(selection, start))
-            return start
+            earlier = history.before(cut - timedelta(windows * days))
+            validation_start(earlier)
+            return earlier
     return None
 
 
@@ -54,15 +53,14 @@ def train_backtest(
     out: Path, past: Result, cut: datetime, days: int, settings: TrainingSettings | None, seed: int
 ) -> None:
     """Writes nothing if the history is too short, and with no `settings` only where to start."""
-    selection = load_selection(past)
-    if not (start := _earliest_start(selection, cut, days)):
+    if not (history := _to_train_on(load_history(past, cut), cut, days)):
         return
-    (out / "start.txt").write_text(start.isoformat())
+    (out / "start.txt").write_text(datetime.fromtimestamp(history.origin, UTC).isoformat())
     if settings:
         from models.watch.held_out import fit_held_out, shortened
         from tasks.supervision import supervised
 
-        history, settings = history_at(selection, start), shortened(settings)
+        settings = shortened(settings)
         with supervised(
             out, "Training for the backtest", settings.epochs, settings.device
         ) as watch:
@@ -78,18 +76,16 @@ def _starts(trained: Result, origin: datetime, days: int) -> list[datetime]:
     return [origin - timedelta(back * days) for back in range(windows, 0, -1)]
 
 
-def _sample(selection: Selection, before: datetime, seed: int) -> Selection:
+def _sample(history: History, before: datetime, seed: int) -> History:
     """A large cohort's skill is told well enough by a part of it, which must have a past."""
-    if selection.repos.height <= MAX_REPOS:
-        return selection
-    events = selection.events
-    keys = events.filter(pl.col("created_at") < before, pl.col("type").is_in(TYPES))["key"].unique()
-    chosen = keys.sort().sample(min(MAX_REPOS, len(keys)), seed=seed)
-    return replace(selection, events=events.filter(pl.col("key").is_in(chosen.implode())))
+    if len(history) <= MAX_REPOS:
+        return history
+    repos = np.flatnonzero(history.birth < before.timestamp())
+    return history.only(np.random.default_rng(seed).permutation(repos)[:MAX_REPOS])
 
 
 def _losses(
-    selection: Selection,
+    history: History,
     starts: list[datetime],
     count_head: Callable[[History], Iterator[Paths]] | None,
     days: int,
@@ -97,7 +93,7 @@ def _losses(
     seed: int,
 ) -> Iterator[pl.DataFrame]:
     bounds = [*starts, starts[-1] + timedelta(days)]
-    histories = pairwise(history_at(selection, bound) for bound in bounds)
+    histories = pairwise(map(history.before, bounds))
     for start, (past, later) in zip(starts, histories, strict=True):
         if not len((window := Window(past, later)).scored):
             continue
@@ -112,23 +108,24 @@ def _losses(
 def backtest_counts(
     out: Path, selected: Result, origin: datetime, trained: Result, days: int, paths: int, seed: int
 ) -> None:
-    selection, paths = load_selection(selected), min(paths, MAX_PATHS)
+    history = load_history(selected, origin)
     starts, count_head, latest = _starts(trained, origin, days), None, None
+    part = _sample(history, starts[0], seed) if starts else history
+    affordable = int(EVENTS_A_WINDOW / (part.recent_rates.sum() * days + 1))
+    paths = min(paths, MAX_PATHS, max(affordable, MIN_PATHS))
     if (trained / "held-out.pt").exists():
         from models.watch.held_out import count_paths, latest_window, window_features
 
         network = load_object(trained / "held-out.pt")
-        features = window_features(*(history_at(selection, at) for at in (origin, starts[0])))
+        features = window_features(history, history.before(starts[0]))
         count_head = partial(count_paths, network, features, days=days, paths=paths, seed=seed)
-        latest = latest_window(network, features, days, profiled_bots(selection))
+        latest = latest_window(network, features, days, profiled_bots(selected))
     judged = pl.DataFrame() if latest is None else latest
     conformed(judged, LATEST).write_parquet(out / "latest.parquet")
 
     metrics, origins = pl.DataFrame(), pl.Series(dtype=TIME)
-    if starts:
-        part = _sample(selection, starts[0], seed)
-        if losses := list(_losses(part, starts, count_head, days, paths, seed)):
-            scored = pl.concat(losses)
-            metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
-            origins = scored.filter(model=BASELINES[0])["origin"]
+    if starts and (losses := list(_losses(part, starts, count_head, days, paths, seed))):
+        scored = pl.concat(losses)
+        metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
+        origins = scored.filter(model=BASELINES[0])["origin"]
     save_skill(out, "counts", metrics, origins)

@@ -6,9 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from storage.schema import TIME
-from tasks.history import load_selection
 from tasks.runtime.stage import Result, stage
-from tasks.watch.inputs import history_at, profiled_bots
+from tasks.simulation.files import load_history, profiled_bots
 from tasks.watch.results import save_skill
 
 
@@ -19,8 +18,7 @@ def forecast_development(out: Path, selected: Result, origin: datetime, seed: in
     from models.watch.reliability import backtest, brier_skill, reliability
     from models.watch.states import standings
 
-    selection = load_selection(selected)
-    activity = Activity.of(history_at(selection, origin), profiled_bots(selection))
+    activity = Activity.of(load_history(selected, origin), profiled_bots(selected))
     examples = Examples.of(activity, seed)
     standings(activity, examples).write_parquet(out / "standings.parquet")
     forecasts = backtest(activity, examples)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History, is_bot
+from models.history.pieces import by_repo, first_with_person
 from models.history.vocabulary import DAY, N_TYPES, TYPES
 
 _DAYS = 2**17  # packs a repository and a day into one sortable number
@@ -13,22 +14,36 @@ _DAYS = 2**17  # packs a repository and a day into one sortable number
 
 def _signals() -> dict[str, pl.Expr]:
     """What a day held, besides its events by type. None of it looks past that day."""
-    action = pl.col("action")
+    action, named = pl.col("action"), pl.col("actor").is_not_null()
     pull = pl.col("type") == TYPES.index("PullRequestEvent")
+    today, newcomer = first_with_person(pl.col("cell")), first_with_person(pl.col("repo"))
     return {
-        "active": pl.lit(1),
-        "damped": pl.len().sqrt().round(),
-        "actors": pl.col("actor").n_unique(),
-        "bots": is_bot(pl.col("actor")).sum(),
-        "newcomers": pl.col("newcomer").sum(),
-        "returning": pl.col("returning").sum(),
-        "opened": (action == "opened").sum(),
-        "closed": ((action == "closed") & ~pull).sum(),
-        "merged": (action == "merged").sum(),
+        "actors": today,
+        "bots": is_bot(pl.col("actor")),
+        "newcomers": named & newcomer,
+        "returning": named & today & ~newcomer,
+        "opened": action == "opened",
+        "closed": (action == "closed") & ~pull,
+        "merged": action == "merged",
     }
 
 
-N_SIGNALS = len(_signals())
+N_SIGNALS = 2 + len(_signals())
+
+
+def _days(events: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The cells, and what each held: types, whether active, the root of its size, and signals."""
+    events = events.with_columns(cell=pl.col("repo").cast(pl.Int64) * _DAYS + pl.col("time") // DAY)
+    flags = events.lazy().select(
+        *((pl.col("type") == kind).alias(name) for kind, name in enumerate(TYPES)), **_signals()
+    )
+    cell = events["cell"].to_numpy()
+    first = np.flatnonzero(np.diff(cell, prepend=-1))
+    marks = flags.fill_null(False).collect().to_numpy(order="c")
+    sums = np.add.reduceat(marks, first, dtype=np.int32)
+    damped = np.sqrt(np.diff(first, append=len(cell))).round().astype(np.int32)
+    columns = [sums[:, :N_TYPES], np.ones_like(damped), damped, sums[:, N_TYPES:]]
+    return cell[first], np.column_stack(columns)
 
 
 @dataclass(frozen=True)
@@ -38,25 +53,14 @@ class Ledger:
 
     @classmethod
     def of(cls, history: History) -> "Ledger":
-        named = pl.col("actor").is_not_null()
-        cell = pl.col("repo").cast(pl.Int64) * _DAYS + pl.col("time") // DAY
-        days = (
-            history.events.with_columns(cell=cell)
-            .with_columns(
-                newcomer=named & pl.struct("repo", "actor").is_first_distinct(),
-                returning=named & pl.struct("cell", "actor").is_first_distinct(),
-            )
-            .with_columns(pl.col("returning") & ~pl.col("newcomer"))
-            .group_by("cell")
-            .agg(
-                *((pl.col("type") == kind).sum().alias(name) for kind, name in enumerate(TYPES)),
-                **_signals(),
-            )
-            .sort("cell")
-        )
-        totals = np.zeros((days.height + 1, N_TYPES + N_SIGNALS), np.int32)
-        np.cumsum(days.drop("cell").cast(pl.Int32).to_numpy(), axis=0, out=totals[1:])
-        return cls(days["cell"].to_numpy(), totals)
+        changes = (np.diff(history.repo) > 0) | (np.diff(history.time // DAY) > 0)
+        cell = np.empty(np.count_nonzero(changes) + 1, np.int64)
+        totals, done = np.zeros((len(cell) + 1, N_TYPES + N_SIGNALS), np.int32), 0
+        for cells, held in map(_days, by_repo(history.events)):
+            rows = slice(done, done + len(cells))
+            cell[rows], totals[1:][rows] = cells, totals[done] + held.cumsum(axis=0, dtype=np.int32)
+            done = rows.stop
+        return cls(cell, totals)
 
     def _row(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.cell, repo * _DAYS + (time // DAY).clip(0))

@@ -1,13 +1,21 @@
+from dataclasses import astuple
+
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 
 from models.errors import NotEnoughData
+from models.history import pieces
 from models.history.observed import ANY
 from models.history.tokens import tokenize
-from models.history.vocabulary import DAY, MARKER, NO_GROUP, START, TYPES
-from tests.models.histories import T0, events_of, history_of
+from models.history.vocabulary import DAY, MARKER, N_TYPES, NO_GROUP, START, TYPES
+from models.repos.graph import links
+from models.simulator.counts.ledger import Ledger
+from models.users.features import user_table
+from tests.models.histories import NO_PROFILES, T0, day, events_of, history_of, poisson_events
 
 PUSH, WATCH = TYPES.index("PushEvent"), TYPES.index("WatchEvent")
 
@@ -79,3 +87,38 @@ def test_a_type_watched_only_before_a_repository_began_is_unknown_for_it():
     history = history_of(events_of(rows), 100, {"Push": [(0, 100)], "Watch": [(0, 50)]})
     assert history.forecast_types[:, PUSH].all()
     assert history.forecast_types[:, WATCH].tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("origin", [12, 20, 25, 30, 45])
+def test_a_history_cut_earlier_is_the_one_of_that_origin(origin):
+    events = pl.concat([poisson_events([3, 1], 60), events_of([("a/late", "Push", 40, "u")])])
+    covered = {"Push": [(0, 20), (30, 60)], "Watch": [(5, 12)]}
+    cut, direct = (
+        history_of(events, 60, covered).before(day(origin)),
+        history_of(events, origin, covered),
+    )
+    assert cut.repos.equals(direct.repos)
+    assert cut.events.equals(direct.events)
+    assert all(map(np.array_equal, astuple(cut.observed), astuple(direct.observed)))
+
+
+def test_sums_over_pieces_do_not_depend_on_their_size(monkeypatch):
+    history = history_of(poisson_events([5, 0.1, 3, 1, 2], 60), 60)
+
+    def sums():
+        users = user_table(history, NO_PROFILES, history.events)
+        return users, Ledger.of(history).totals, links(history, shared_users=True)
+
+    whole = sums()
+    monkeypatch.setattr(pieces, "EVENTS_A_PIECE", 50)
+    users, totals, graph = sums()
+    assert_frame_equal(users, whole[0], rel_tol=1e-12)
+    assert np.array_equal(totals, whole[1])
+    assert np.array_equal(graph, whole[2])
+    day_number = pl.col("time") // DAY
+    plain = history.events.group_by("actor").agg(pl.n_unique("repo"), day_number.n_unique())
+    assert users.select("actor", "touched", "days").rows() == plain.sort("actor").rows()
+    daily = history.events.group_by("repo", day_number).agg(pl.n_unique("actor"))
+    active, _, actors, _, newcomers, returning = totals[-1, N_TYPES : N_TYPES + 6]
+    assert (active, actors) == (daily.height, daily["actor"].sum())
+    assert (newcomers, newcomers + returning) == (plain["repo"].sum(), actors)

@@ -1,0 +1,30 @@
+"""Cuts events into pieces that can be summed up apart, so that memory stays bounded."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+EVENTS_A_PIECE = 1_000_000
+PERSON = pl.col("actor").hash()  # stands for the name, and is far quicker to compare
+_ODD = 0x9E3779B97F4A7C15
+
+
+def by_repo(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """`events` are in order of repository, and each repository lies in one piece."""
+    repo = events["repo"].to_numpy()
+    bounds = np.unique([0, *repo.searchsorted(repo[::EVENTS_A_PIECE]), len(repo)])
+    return (events[first:end] for first, end in pairwise(bounds.tolist()))
+
+
+def by_actor(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Each actor lies in one piece, which keeps the order of the events. There is at least one."""
+    count = events.height // EVENTS_A_PIECE + 1
+    number = events.select((PERSON % count).cast(pl.UInt16)).to_series()
+    return (events.filter(number == each) for each in range(count))
+
+
+def first_with_person(other: pl.Expr) -> pl.Expr:
+    """Whether an event is the first with its actor and its value of `other`, an integer."""
+    return (PERSON + other.cast(pl.UInt64) * pl.lit(_ODD, pl.UInt64)).is_first_distinct()
