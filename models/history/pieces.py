@@ -11,11 +11,14 @@ PERSON = pl.col("actor").hash()  # stands for the name, and is far quicker to co
 _ODD = 0x9E3779B97F4A7C15
 
 
-def by_repo(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """`events` are in order of repository, and each repository lies in one piece."""
-    repo = events["repo"].to_numpy()
+def repo_slices(repo: np.ndarray) -> list[slice]:
+    """`repo` ascends, and each repository lies in one slice."""
     bounds = np.unique([0, *repo.searchsorted(repo[::EVENTS_A_PIECE]), len(repo)])
-    return (events[first:end] for first, end in pairwise(bounds.tolist()))
+    return [slice(*pair) for pair in pairwise(bounds.tolist())]
+
+
+def by_repo(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    return (events[rows] for rows in repo_slices(events["repo"].to_numpy()))
 
 
 def by_actor(events: pl.DataFrame) -> Iterator[pl.DataFrame]:

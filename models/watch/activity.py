@@ -15,10 +15,10 @@ _PASSING = [TYPES.index("WatchEvent"), TYPES.index("ForkEvent")]
 _DAYS = 2**17  # packs a repository and a day into one sortable number
 
 
-def by_people(history: History, bots: Collection[str]) -> pl.DataFrame:
+def by_people(events: pl.DataFrame, bots: Collection[str]) -> pl.DataFrame:
     """An unknown actor counts as a person: many sources do not say who merged."""
     actor = pl.col("actor")
-    return history.events.filter(~(is_bot(actor) | actor.is_in(list(bots))).fill_null(False))
+    return events.filter(~(is_bot(actor) | actor.is_in(list(bots))).fill_null(False))
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Activity:
         pull = pl.col("type") == PULL
         merge = pull & pl.col("action").eq_missing("merged")
         develops = merge | (pl.col("type") == PUSH)
-        events = by_people(history, bots)
+        events = by_people(history.events, bots).drop("actor")
         use = events.filter(~develops)
         scope = history.observed.repo_scope
         pulls, merges = (

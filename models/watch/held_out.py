@@ -13,7 +13,7 @@ from models.history.vocabulary import DAY, UNKNOWN_GROUP
 from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.network import CountNetwork
+from models.simulator.counts.network import CountNetwork, Counts
 from models.simulator.counts.sampling import draw_counts
 from models.simulator.counts.training import fit_counts
 from models.simulator.paths import Paths
@@ -73,7 +73,9 @@ def latest_window(
     if not seen.any():
         return None
     with torch.inference_mode():
-        judged = judge(network(windows.take(seen)), counts[seen].numpy())
+        parts = (network(windows.take(rows)) for rows in seen.nonzero()[:, 0].split(REPOS_A_PART))
+        forecast = Counts(*(torch.cat(field, dim=1) for field in zip(*parts, strict=True)))
+        judged = judge(forecast, counts[seen].numpy())
     repo = pl.Series(repos[seen.numpy()], dtype=pl.Int32)
     return (
         judged.with_columns(repo=repo, key=history.repos["key"].gather(repo))

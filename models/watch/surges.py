@@ -7,6 +7,7 @@ import polars as pl
 from scipy.stats import false_discovery_control, nbinom
 
 from models.history.history import History
+from models.history.pieces import PERSON, by_repo
 from models.history.vocabulary import N_TYPES, TYPES
 from models.simulator.counts.network import Counts
 from models.watch.activity import by_people
@@ -78,12 +79,13 @@ def judge(forecast: Counts, by_type: np.ndarray) -> pl.DataFrame:
 
 def first_time_shares(history: History, start: int, bots: Collection[str]) -> pl.DataFrame:
     """repo, first_time_share: of the people active since `start`, those with no earlier event."""
-    return (
-        by_people(history, bots)
+    return pl.concat(
+        by_people(events, bots)
         .drop_nulls("actor")
-        .group_by("repo", "actor")
+        .group_by("repo", person=PERSON)
         .agg(first=pl.min("time"), last=pl.max("time"))
         .filter(pl.col("last") >= start)
         .group_by("repo")
         .agg(first_time_share=(pl.col("first") >= start).mean().round(4))
+        for events in by_repo(history.events)
     )

@@ -5,7 +5,7 @@ import torch
 
 from models.history.history import History
 from models.history.observed import ANY
-from models.history.vocabulary import DAY, N_TYPES
+from models.history.vocabulary import DAY, N_TYPES, WEEK
 from models.simulator.clock import Clock
 from models.simulator.counts.ledger import N_SIGNALS, Ledger
 from models.simulator.counts.network import LAGS, Windows
@@ -57,7 +57,7 @@ class WindowFeatures:
         exposure = self.clock(end) - self.clock(start)
         unborn = observed.between(repo, born - 30 * DAY, born)[:, ANY]
         # A first event after a telling silence is a launch, and not where observation began.
-        launched = (unborn / DAY * total[:, -1, 0] - 3).clip(0, 1)
+        launched = (unborn / DAY * total[:, -1, 0] - 3).clip(0, 1) * (unborn >= WEEK)
         lasting = 1 - launched * LAUNCH_DAYS / (LAUNCH_DAYS + (start - born) / DAY)
         spans = [
             observed.between(repo, self.ledger.last_active(repo, start), start)[:, ANY],

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from models.history.pieces import repo_slices
 from models.history.vocabulary import DAY, HOUR, WEEK
 
 MEMORIES = np.array([120, HOUR, 8 * HOUR, 3 * DAY, 30 * DAY, 180 * DAY], np.float64)
@@ -18,11 +19,13 @@ def _tensor(columns: list[np.ndarray]) -> Tensor:
 
 def running_heat(repo: np.ndarray, time: np.ndarray) -> np.ndarray:
     """[tokens, memories]: decayed counts of the repository's tokens, up to and with each one."""
-    delay = np.where(np.diff(repo, prepend=-1) > 0, np.inf, np.diff(time, prepend=0))
     heat = np.empty((len(time), len(MEMORIES)), np.float32)
-    for column, memory in enumerate(MEMORIES):
-        elapsed = np.minimum(delay / memory, _FORGOTTEN).cumsum()
-        heat[:, column] = np.exp(np.logaddexp.accumulate(elapsed) - elapsed)
+    for rows in repo_slices(repo):
+        is_first = np.diff(repo[rows], prepend=-1) > 0
+        delay = np.where(is_first, np.inf, np.diff(time[rows], prepend=0))
+        for column, memory in enumerate(MEMORIES):
+            elapsed = np.minimum(delay / memory, _FORGOTTEN).cumsum()
+            heat[rows, column] = np.exp(np.logaddexp.accumulate(elapsed) - elapsed)
     return heat
 
 

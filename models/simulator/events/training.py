@@ -80,9 +80,10 @@ class Examples:
         """Running weights of the tokens as ends of chunks; recent ones weigh more."""
         tokens = self.sequences.tokens
         inside = (tokens.time >= first) & (tokens.time < end) & (tokens.type < START)
-        return np.where(
-            inside, 0.5 ** ((end - tokens.time).clip(0) / DAY / HALF_LIFE_DAYS), 0
-        ).cumsum()
+        weights = (end - tokens.time).clip(0) / (DAY * HALF_LIFE_DAYS)
+        np.power(0.5, weights, out=weights)  # in place, as there can be tens of millions
+        weights *= inside
+        return weights.cumsum(out=weights)
 
     def draw(self, weights: np.ndarray, first: int, end: int, rng: np.random.Generator) -> Batch:
         tokens, observed = self.sequences.tokens, self.observed

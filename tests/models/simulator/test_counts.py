@@ -76,15 +76,13 @@ def test_steady_rates_are_forecast_whatever_went_unobserved(covered):
     assert set(np.flatnonzero(drawn.any(axis=(0, 1)))) == {TYPES.index("PushEvent"), WATCH}
 
 
-def test_a_launch_is_expected_to_fade_but_not_a_repository_that_is_newly_observed():
-    events = poisson_events(RATES, 7)
-    launched, old = (history_of(events, 7, {"Push": [(first, 7)]}) for first in (-100, 0))
-    usual = old.recent_rates.sum() * 16
-    assert forecast(old, 16).sum() / 400 == pytest.approx(usual, rel=0.4)
-    assert launched.events.equals(old.events)
-    features = WindowFeatures(launched, fit_clock(launched))
-    windows = features.describe(np.arange(8), np.full(8, old.origin), np.full(8, 16))
-    assert 0.2 < windows.rates[:, -1].sum().item() * 16 / usual < 0.4
+@pytest.mark.parametrize(("watched_from", "lasting"), [(-100, 7 / 27), (-2, 1), (0, 1)])
+def test_a_launch_is_expected_to_fade_but_not_what_is_newly_observed(watched_from, lasting):
+    history = history_of(poisson_events(RATES, 7), 7, {"Push": [(watched_from, 7)]})
+    features = WindowFeatures(history, fit_clock(history))
+    windows = features.describe(np.arange(8), np.full(8, history.origin), np.full(8, 16))
+    daily = len(history.time) / 7
+    assert windows.rates[:, -1].sum().item() == pytest.approx(lasting * daily, rel=0.1)
 
 
 def test_features_of_a_past_window_ignore_what_came_after_its_start():
