@@ -17,6 +17,7 @@ from storage.store.store import Store
 from storage.workspace import REPORT
 from tasks.history import select_history
 from tasks.report.simulation import report_simulation
+from tasks.report.wording import chance, mean
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.stage import gather
 from tasks.simulation.results import collect_paths, summarise
@@ -81,13 +82,16 @@ def _period(origin: datetime, days: int) -> str:
 def _busiest(forecasts: pl.DataFrame) -> Table:
     totals = forecasts.filter(type=TOTAL, status="forecast")
     rows = totals.sort("mean", "repo", descending=[True, False]).head(REPOS_SHOWN)
-    shown = rows.select(
-        pl.col("repo").alias("repository"),
-        pl.col("q50").alias("median"),
-        pl.format("{} to {}", "q10", "q90").alias("80% interval"),
-        pl.col("mean").round(1).cast(pl.String),
-        pl.col("baseline").round(1).cast(pl.String).alias("at own rate"),
-        pl.format("{}%", (100 * pl.col("p_quiet")).round().cast(pl.Int64)).alias("chance of none"),
-    )
+    shown = [
+        {
+            "repository": row["repo"],
+            "median": row["q50"],
+            "80% interval": f"{row['q10']:,} to {row['q90']:,}",
+            "mean": mean(row["mean"]),
+            "at own rate": mean(row["baseline"]),
+            "chance of none": chance(row["p_quiet"]),
+        }
+        for row in rows.to_dicts()
+    ]
     part = f", the busiest {rows.height} of {totals.height:,}" * (totals.height > rows.height)
-    return Table(f"Events to expect{part}", shown.to_dicts())
+    return Table(f"Events to expect{part}", shown)

@@ -1,6 +1,7 @@
 """The watchlist's part of `simulate`: its stages, and the tables that a terminal shows."""
 
 import shutil
+from collections.abc import Callable
 from datetime import datetime
 
 import polars as pl
@@ -11,6 +12,7 @@ from models.watch.names import CONCERNS, QUIET_DAYS, TYPE_WORDS
 from storage.atomic import replacing
 from storage.forecasts import Forecasts
 from storage.store.store import Store
+from tasks.report.wording import chance, mean, percent
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.stage import Result, gather
 from tasks.simulation.results import Sampled
@@ -55,14 +57,14 @@ def watch(
 
 def _roll(settings: SimulateSettings, sampled: Sampled, end: datetime) -> Roll:
     store, origin = Store(settings.space), sampled.origin
-    keys = read_table(sampled.selected, "repos")["key"]
+    absent = store.absent(settings.cohort, origin)
+    keys = pl.Series([*read_table(sampled.selected, "repos")["key"], *map(str.lower, absent)])
     # A fetch learns that a repository is archived some hours after the last whole day has ended.
-    closed = store.closed(keys, origin, latest=origin == end)
-    return Roll(store.absent(settings.cohort, origin), closed)
+    return Roll(absent, store.closed(keys, origin, latest=origin == end))
 
 
-def _percent(column: str) -> pl.Expr:
-    return pl.format("{}%", (100 * pl.col(column)).round().cast(pl.Int64))
+def _worded(column: str, wording: Callable[[float], str]) -> pl.Expr:
+    return pl.col(column).map_elements(wording, pl.String)
 
 
 def _top(title: str, rows: pl.DataFrame, columns: dict[str, pl.Expr]) -> Table:
@@ -78,19 +80,19 @@ def watch_outcome(watched: Watched) -> Outcome:
         "alarm": pl.col("alarm"),
         "in": pl.col("alarm_type").replace(TYPE_WORDS),
         "events": pl.col("alarm_events"),
-        "expected": pl.col("alarm_expected").round(1).cast(pl.String),
-        "first-time accounts": _percent("first_time_share"),
+        "expected": _worded("alarm_expected", mean),
+        "first-time accounts": _worded("first_time_share", percent),
     }
     concerns = {
         "state": pl.col("state"),
         "last development": pl.col("last_development"),
-        f"chance of none in {QUIET_DAYS} days": _percent("p_no_development"),
+        f"chance of none in {QUIET_DAYS} days": _worded("p_no_development", chance),
         "user events": pl.col("user_events"),
     }
     changes = {
         "change": pl.col("change"),
-        "mean before": pl.col("previous_mean").round(1).cast(pl.String),
-        "mean now": pl.col("mean").round(1).cast(pl.String),
+        "mean before": _worded("previous_mean", mean),
+        "mean now": _worded("mean", mean),
     }
     size = (pl.col("mean") - pl.col("previous_mean")).abs()
     changed = rows.drop_nulls("change").sort(-size, "repo")

@@ -3,12 +3,8 @@
 QUIET_DAYS = 90
 MODEL = "watchlist"
 
-STOPPED, SLOWING, MISSING, UNOBSERVED = (
-    "development stopped",
-    "slowing down",
-    "missing",
-    "unobserved",
-)
+STOPPED, SLOWING, DORMANT, ACTIVE = "development stopped", "slowing down", "dormant", "active"
+MISSING, UNOBSERVED = "missing", "unobserved"
 CLOSED = ("archived", "gone")
 
 # In order of concern.
@@ -19,10 +15,10 @@ STATES = {
     "gone": "Deleted, or made private",
     MISSING: "Asked for, but the store has no event of it before the origin",
     UNOBSERVED: "Too little of its development was observed lately to tell",
-    "dormant": "Once developed; in the last 90 days neither developed nor much used",
+    DORMANT: "Once developed, but not in the last 90 days, in which little use was seen",
     "always quiet": "Never developed regularly, as far back as the data goes",
     "new": "Its first event was in the last 90 days",
-    "active": "Developed in the last 90 days, and not slowing down",
+    ACTIVE: "Developed in the last 90 days, and not seen to be slowing down",
 }
 CONCERNS = (STOPPED, SLOWING, *CLOSED, MISSING)
 

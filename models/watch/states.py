@@ -5,14 +5,15 @@ import polars as pl
 from scipy.special import bdtr
 
 from models.history.observed import ANY
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY, TYPES
 from models.watch.activity import PULL, Activity
 from models.watch.development import HORIZON, Examples, Pasts, no_development
-from models.watch.names import QUIET_DAYS, SLOWING, STOPPED, UNOBSERVED
+from models.watch.names import ACTIVE, DORMANT, QUIET_DAYS, SLOWING, STOPPED, UNOBSERVED
 
 YEAR = 365 * DAY
 REGULAR_DAYS = 6  # of development within a year
 PASSING_USE = 5  # stars and forks that show as much use as one issue or comment
+_USES = [TYPES.index(name) for name in ("IssuesEvent", "IssueCommentEvent", "WatchEvent")]
 
 
 def _was_regular(activity: Activity) -> np.ndarray:
@@ -39,16 +40,20 @@ def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
     as_few = bdtr(days, days + earlier, seen / (seen + seen_earlier).clip(1))
     slower = (days < usual * seen / QUIET_DAYS / 2) & (as_few < 0.05)
     in_use = (activity.talk.between(repo, start, now) > 0) | (use >= PASSING_USE)
+    use_seen = in_use | (history.seen_lately(QUIET_DAYS)[:, _USES].max(axis=1) >= HORIZON / 2)
+    stopped = (days == 0) & in_use
+    # One that is older than its data may have been developed before that began.
+    never = ~_was_regular(activity) & (watched_before | ~stopped)
     rules = [
         (blind, UNOBSERVED),
         ((born >= start) & watched_before, "new"),
         ((days == 0) & (seen < QUIET_DAYS / 2), UNOBSERVED),
-        (~_was_regular(activity) & (days < 2) & (seen >= QUIET_DAYS / 2), "always quiet"),
-        ((days == 0) & in_use, STOPPED),
-        (days == 0, "dormant"),
+        (never & (days < 2) & (seen >= QUIET_DAYS / 2), "always quiet"),
+        (stopped, STOPPED),
+        (days == 0, DORMANT),
         (slower, SLOWING),
     ]
-    state = np.select([holds for holds, _ in rules], [name for _, name in rules], "active")
+    state = np.select([holds for holds, _ in rules], [name for _, name in rules], ACTIVE)
 
     pasts, chance = Pasts.of(activity, repo, now), np.full(len(repo), np.nan)
     chance[pasts.repo] = no_development(activity, examples, pasts, history.origin)
@@ -61,7 +66,7 @@ def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
             development_days=pl.when(known).then(days),
             usual_development_days=pl.Series(usual).round(1),
             merges_only=pl.Series(channel == PULL) & known,
-            user_events=pl.when(~pl.Series(history.stale)).then(use),
+            user_events=pl.when(pl.Series(use_seen & ~history.stale)).then(use),
         )
         .fill_nan(None)
     )

@@ -21,11 +21,16 @@ def without_events(snapshot: Snapshot, names: list[str], before: int, as_of: int
 
 
 def closed(snapshot: Snapshot, keys: pl.Series, before: int, as_of: int) -> dict[str, str]:
-    """The state as of one moment, of those archived or gone, by their keys at another."""
+    """The state as of one moment, of those archived or gone, by their keys at another.
+
+    A name in lower case stands for the key, as a repository without events is in no selection.
+    """
     facts = snapshot.facts("repo_facts", as_of).filter(_IS_CLOSED).select("repo_id", NAME).collect()
     if facts.is_empty():
         return {}
     wanted = Wanted(frozenset(facts["repo_id"].drop_nulls()), frozenset(facts["repo"].drop_nulls()))
-    states = repo_profiles(snapshot, find(snapshot, wanted, before), as_of)
-    states = states.filter(_IS_CLOSED, pl.col("key").is_in(keys.implode()))
-    return dict(states.select("key", "state").sort("key").rows())
+    directory = find(snapshot, wanted, before)
+    states = repo_profiles(snapshot, directory, as_of).filter(_IS_CLOSED).select("key", "state")
+    named = states.join(directory.repos("repo_facts"), on="key").select(NAME.alias("key"), "state")
+    asked = pl.concat([states, named]).filter(pl.col("key").is_in(keys.implode()))
+    return dict(asked.sort("key").rows())

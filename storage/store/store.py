@@ -119,7 +119,7 @@ class Store:
         return cohort
 
     def closed(self, keys: pl.Series, before: datetime, latest: bool) -> dict[str, str]:
-        """Which of a selection's keys are archived or gone: at `before`, or by the latest facts."""
+        """Which keys or lower-case names are archived or gone, at `before` or at the latest."""
         with opened(self.root) as snapshot:
             return roll.closed(snapshot, keys, micros(before), LATEST if latest else micros(before))
 

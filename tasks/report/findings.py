@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from models.watch.names import QUIET_DAYS, SLOWING, STOPPED, TYPE_WORDS
-from tasks.report.wording import counted, percent
+from tasks.report.wording import counted, mean, percent
 
 FIRST_SHOWN = 8
 
@@ -15,7 +15,7 @@ def _sentences(row: dict[str, Any], days: int) -> Iterator[str]:
     if row["alarm"]:
         yield (
             f"{TYPE_WORDS[row['alarm_type']].capitalize()}: {row['alarm_events']:,} in the last "
-            f"{counted(days, 'day')}, against {row['alarm_expected']:,.1f} expected."
+            f"{counted(days, 'day')}, against {mean(row['alarm_expected'])} expected."
         )
         if row["alarm"] == "surge" and row["first_time_share"] is not None:
             yield f"{percent(row['first_time_share'])} of the accounts were new to it."
@@ -27,7 +27,7 @@ def _sentences(row: dict[str, Any], days: int) -> Iterator[str]:
             f"{row['usual_development_days']:.0f} usually."
         )
     if row["change"]:
-        yield f"{row['mean']:,.1f} events expected; before, {row['previous_mean']:,.1f}."
+        yield f"{mean(row['mean'])} events expected; before, {mean(row['previous_mean'])}."
 
 
 def findings(watchlist: pl.DataFrame, days: int) -> pl.Series:

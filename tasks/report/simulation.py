@@ -7,7 +7,7 @@ import polars as pl
 
 from models.report.skill import standings
 from models.simulator.outlook import TOTAL
-from models.watch.names import MODEL, SLOWING, STATES, STOPPED
+from models.watch.names import MODEL, SLOWING, STATES, STOPPED, UNOBSERVED
 from tasks.report.findings import findings, first_of_each_kind
 from tasks.report.page import Remarks, write_page
 from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
@@ -94,6 +94,9 @@ def _tally(repos: pl.DataFrame) -> dict[str, float]:
         expected=pl.sum("mean").round().cast(pl.Int64),
         judged=pl.count("surprise"),
         alarms=pl.count("alarm"),
+        unobserved=(pl.col("state") == UNOBSERVED).sum(),
+        assessed=pl.count("development_days"),
+        compared=(pl.col("development_days") + pl.col("usual_development_days")).count(),
         stopped=(pl.col("state") == STOPPED).sum(),
         slowing=(pl.col("state") == SLOWING).sum(),
     ).row(0, named=True)

@@ -1,4 +1,4 @@
-"""How the templates write numbers, dates and the names of things."""
+"""How reports and the tables of `simulate` write numbers, dates and the names of things."""
 
 from datetime import date
 
@@ -35,6 +35,10 @@ def number(value: float | None) -> str:
     if isinstance(value, int) or abs(value) >= 100:
         return f"{value:,.0f}"
     return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 1 else 3}f}"
+
+
+def mean(events: float) -> str:
+    return f"{events:,.{1 if events < 10 else 0}f}"
 
 
 def percent(share: float | None) -> str:

@@ -23,7 +23,7 @@ class Roll:
     """What the store says of a cohort, beyond the history before the origin."""
 
     absent: list[str]  # names asked for, with no event
-    closed: dict[str, str]  # key: archived or gone
+    closed: dict[str, str]  # a key, or an absent name in lower case: archived or gone
 
 
 def _states(repos: pl.DataFrame, standings: pl.DataFrame, roll: Roll) -> pl.DataFrame:
@@ -34,20 +34,21 @@ def _states(repos: pl.DataFrame, standings: pl.DataFrame, roll: Roll) -> pl.Data
         .with_columns(state=pl.coalesce(closed, "state", pl.lit(UNOBSERVED)))
         .with_columns(pl.when(~pl.col("state").is_in(CLOSED)).then("p_no_development"))
     )
-    absent = pl.DataFrame({"repo": roll.absent, "state": MISSING}, {"repo": str, "state": str})
+    states = [roll.closed.get(name.lower(), MISSING) for name in roll.absent]
+    absent = pl.DataFrame({"repo": roll.absent, "state": states}, {"repo": str, "state": str})
     return pl.concat([rows, absent], how="diagonal")
 
 
 def _notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:
     states = dict(rows["state"].value_counts().rows())
     listed = ", ".join(f"{states[state]:,} {state}" for state in STATES if state in states)
-    notes = [f"Watchlist: {listed}."]
+    notes = [f"States: {listed}."]
     if len(names := rows.filter(state=MISSING)["repo"].sort()):
         more = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
         notes.append(
             "Asked for, but the store has no event before the origin: "
-            f"{', '.join(names.head(NAMES_SHOWN))}{more}. Check the spelling, or get the history "
-            "with `gitevolve fetch`."
+            f"{', '.join(names.head(NAMES_SHOWN))}{more}. Check the spelling, or get more history "
+            "with `gitevolve fetch --since`."
         )
     if judged := rows["surprise"].count():
         surges, drops = ((rows["alarm"] == alarm).sum() for alarm in ("surge", "drop"))

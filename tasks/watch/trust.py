@@ -1,5 +1,6 @@
 """The stage that says how far to trust a forecast."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from models.report.skill import standings
 from models.watch.gaps import gaps
-from models.watch.names import MODEL, QUIET_DAYS, TYPE_WORDS
+from models.watch.names import ACTIVE, DORMANT, MODEL, QUIET_DAYS, TYPE_WORDS
 from tasks.runtime.stage import Result, stage
 from tasks.watch.results import read_table, save_notes
 
@@ -51,13 +52,22 @@ def _development_note(skill: pl.DataFrame) -> str:
     return _verdict("the chance of no development", "Brier score", skill, MODEL)
 
 
-def _merge_notes(states: pl.DataFrame) -> list[str]:
-    if not (repos := states["merges_only"].sum()):
-        return []
-    return [
-        f"Pushes were not observed for {repos:,} of the repositories, so there development means "
-        "merges: one that is only pushed to looks quiet. `gitevolve fetch` gets pushes."
-    ]
+def _state_notes(states: pl.DataFrame) -> Iterator[str]:
+    if repos := states["merges_only"].sum():
+        yield (
+            f"Pushes were not observed for {repos:,} of the repositories, so there development "
+            "means merges: one that is only pushed to looks quiet. `gitevolve fetch` gets pushes."
+        )
+    if repos := states.filter(state=ACTIVE)["usual_development_days"].null_count():
+        yield (
+            f"For {repos:,} of the active repositories, too little was observed before the last "
+            f"{QUIET_DAYS} days to tell whether they are slowing down."
+        )
+    if repos := states.filter(state=DORMANT)["user_events"].null_count():
+        yield (
+            f"Issues, comments and stars were mostly unobserved lately for {repos:,} of the "
+            "dormant repositories, which may still be in use. `gitevolve fetch` gets them."
+        )
 
 
 def _gap_notes(unseen: pl.DataFrame) -> list[str]:
@@ -88,4 +98,5 @@ def assess_trust(
     unseen = gaps(read_table(selected, "repos"), read_table(selected, "coverage"), origin)
     unseen.rechunk().write_parquet(out / "gaps.parquet")
     notes = [*_count_notes(of_counts, model, days), _development_note(of_development)]
-    save_notes(out, notes + _merge_notes(read_table(development, "standings")) + _gap_notes(unseen))
+    notes += _state_notes(read_table(development, "standings"))
+    save_notes(out, notes + _gap_notes(unseen))

@@ -39,6 +39,7 @@ def test_a_reader_can_search_sort_and_open_repositories(cli, in_process, tmp_pat
         expect(page.locator("#count")).to_have_text("1 to 20 of 26")
         expect(page.locator("#watchlist tbody")).to_contain_text("no/such")
         expect(page.locator(".callout")).to_contain_text("no forecast for 2 repositories")
+        expect(page.locator(".callout")).to_contain_text("not observed for 1 repository")
         expect(page.locator("#trust")).to_contain_text("Gaps in the last year")
         expect(page.locator(".synthetic")).to_have_count(0)
 

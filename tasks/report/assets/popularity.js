@@ -73,7 +73,7 @@ loadData().then((data) => {
 });
 
 const BIN_AXIS = { type: "date", hoverformat: "from %e %b %Y" };
-const LOG_AXIS = { type: "log", tickformat: ",~r", nticks: 8, minorloglabels: "complete" };
+const LOG_AXIS = { type: "log", tickformat: ",~r", dtick: "D2", minorloglabels: "complete" };
 
 function eachModel(data, rows, signal, x, y) {
   return data.models.flatMap((model) => {

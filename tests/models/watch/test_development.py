@@ -78,6 +78,20 @@ def test_what_was_not_observed_is_neither_silence_nor_youth(covered, state):
     )
 
 
+def test_a_used_repository_that_was_abandoned_before_its_data_began_has_stopped():
+    events = [every(3, 0, 400, "o/r"), every(3, 0, 600, "o/r", "Issues", "bob")]
+    for first in (0, 450):
+        covered = {kind: [(first, 600)] for kind in ("Push", "Issues")}
+        assert standing(events, covered=covered)["o/r"]["state"] == "development stopped"
+
+
+@pytest.mark.parametrize(("issues_until", "use"), [(600, 0), (520, None)])
+def test_use_that_was_not_observed_is_unknown(issues_until, use):
+    covered = {"Push": [(0, 600)], "Issues": [(0, issues_until)]}
+    row = standing([every(3, 0, 400, "o/r")], covered=covered)["o/r"]
+    assert (row["state"], row["user_events"]) == ("dormant", use)
+
+
 def test_a_source_that_does_not_mark_merges_does_not_show_development():
     closes = every(3, 0, 600, "o/r", "PullRequest", action="closed")
     assert standing([closes], covered={"PullRequest": [(0, 600)]})["o/r"]["state"] == "unobserved"

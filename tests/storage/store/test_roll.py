@@ -42,6 +42,13 @@ def test_a_state_learned_after_the_origin_counts_only_if_the_latest_is_wanted(st
     assert store.closed(keys, day(5), latest=True) == {"o/a": "archived", "o/b": "gone"}
 
 
+def test_a_closed_repository_without_events_is_found_by_its_name(store):
+    fact = {"repo_id": 7, "repo": "O/Idle", "observed_at": day(3), "state": "archived"}
+    store.add(archive("a", [event("o/r", 1, repo_id=1)], repo_facts=frame(REPO_FACTS, [fact])))
+    assert store.absent(Cohort(repo=["o/idle"]), day(5)) == ["o/idle"]
+    assert store.closed(pl.Series(["1", "o/idle"]), day(5), latest=False) == {"o/idle": "archived"}
+
+
 def test_the_previous_forecast_is_the_last_earlier_one_of_the_same_request(store):
     def of(names, days=16):
         return Forecasts.of(store.workspace, Cohort(repo=names), "count-first", days)

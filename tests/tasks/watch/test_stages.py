@@ -44,7 +44,7 @@ def watch(tmp_path_factory):
         development = result(forecast_development.fn, selected, origin, 0)
         trained = result(train_backtest.fn, selected, origin, DAYS, None, 0)
         counts = result(backtest_counts.fn, selected, origin, trained, DAYS, PATHS, 0)
-        roll = Roll(["no/such"], {"o/closed": "archived"})
+        roll = Roll(["no/such", "O/Idle"], {"o/closed": "archived", "o/idle": "gone"})
         return (
             result(
                 write_watchlist.fn, sampled, summary, development, counts, roll, None, DAYS, PATHS
@@ -61,6 +61,7 @@ def test_a_short_history_gives_a_whole_watchlist_and_says_that_it_is_untested(wa
     assert rows.schema == WATCHLIST
     assert rows.select("repo", "state", pl.col("p_no_development").is_null()).rows() == [
         ("o/closed", "archived", True),
+        ("O/Idle", "gone", True),
         ("no/such", "missing", True),
         ("o/releases", "unobserved", True),
         ("=1+1/x", "active", False),
@@ -70,7 +71,10 @@ def test_a_short_history_gives_a_whole_watchlist_and_says_that_it_is_untested(wa
     assert "'=1+1/x" in sheet["repo"]
     assert sheet.select(unguard(pl.col("repo")), "mean").equals(rows["repo", "mean"])
     assert read_table(trust, "skill").equals(SKILL.to_frame())
-    assert [note.startswith("Too little") for note in survey_notes(trust)] == [True, True]
+    counts, development, slowing = survey_notes(trust)
+    assert counts.startswith("Too little history")
+    assert development.startswith("Too little observed development")
+    assert slowing.startswith("For 3 of the active repositories, too little was observed")
 
 
 def test_a_gap_is_reported_and_not_scored(watch):
