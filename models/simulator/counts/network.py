@@ -122,6 +122,13 @@ class CountNetwork(nn.Module):
         self.spread = _Layers(width, 3 * len(_WEIGHT_PRIOR) + 1, gain=0.0)
         self.rates = _Rates(width)
 
+    @torch.no_grad()
+    def shrink(self, kept: float) -> None:
+        """Toward what the untrained network gives, in which these weights are zero."""
+        last = [*self.spread.parameters(), *self.rates.layers[-1].parameters()]
+        for weight in (*last, self.rates.lag_by_type):
+            weight.mul_(kept)
+
     def forward(self, windows: Windows) -> Counts:
         context = self.layers(windows.features.expand(MEMBERS, -1, -1))
         weight, scale, shape, concentration = self.spread(context).split(len(_WEIGHT_PRIOR), dim=-1)

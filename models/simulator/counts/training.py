@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from models.history.history import History
 from models.history.observed import ANY
 from models.history.vocabulary import DAY, MAX_HORIZON_DAYS, N_TYPES
 from models.simulator.counts.features import WindowFeatures
@@ -17,6 +18,7 @@ TRAINING_WINDOWS = 150_000
 VALIDATION_WINDOWS = 20_000
 HALF_LIFE_DAYS = 1500
 STEPS = 50
+AMPLE_DAYS = 40_000  # observed, summed over the repositories
 
 Batch = tuple[Windows, torch.Tensor]
 
@@ -71,6 +73,13 @@ def _batches(pool: Batch) -> Draw:
     return draw
 
 
+def _trust(history: History) -> float:
+    """A small cohort's few windows overlap, so validation does not see them being memorised."""
+    repos, now = np.arange(len(history)), np.full(len(history), history.origin)
+    days = history.observed.between(repos, history.birth, now)[:, ANY].sum() / DAY
+    return min(1.0, float(days / AMPLE_DAYS) ** 0.5)
+
+
 def fit_counts(
     features: WindowFeatures,
     settings: TrainingSettings,
@@ -91,4 +100,5 @@ def fit_counts(
     report = CountModule(network).learn(
         _batches(early), [late], _batches(everything), steps, settings, seed, supervision
     )
+    network.shrink(_trust(features.history))
     return network, report

@@ -6,8 +6,9 @@ from scipy import special, stats
 
 from models.history.vocabulary import DAY, TYPES
 from models.simulator.calendar import fit_clock
+from models.simulator.counts import training
 from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.network import MEMBERS, Counts
+from models.simulator.counts.network import MEMBERS, CountNetwork, Counts
 from models.simulator.counts.sampling import draw_counts
 from models.simulator.counts.training import fit_counts
 from models.simulator.settings import TrainingSettings
@@ -74,6 +75,21 @@ def test_steady_rates_are_forecast_whatever_went_unobserved(covered):
     assert drawn.sum(axis=2).mean(axis=1) == pytest.approx(20 * RATES, rel=0.2)
     assert drawn[..., WATCH].sum() / drawn.sum() == pytest.approx(0.5, abs=0.06)
     assert set(np.flatnonzero(drawn.any(axis=(0, 1)))) == {TYPES.index("PushEvent"), WATCH}
+
+
+def test_a_small_cohort_keeps_only_a_part_of_what_was_learned(monkeypatch):
+    history = history_of(poisson_events(RATES, 50), 50)
+    features = WindowFeatures(history, fit_clock(history))
+    windows = features.describe(np.arange(8), np.full(8, history.origin), np.full(8, 16))
+    thin, _ = fit_counts(features, SMALL, 0)
+    monkeypatch.setattr(training, "AMPLE_DAYS", 100)
+    ample, _ = fit_counts(features, SMALL, 0)
+    # 400 observed days are a hundredth of what is ample.
+    assert ample.spread.weight.norm() > 0
+    torch.testing.assert_close(thin.spread.weight, ample.spread.weight / 10, rtol=0.01, atol=0)
+    ample.shrink(0)
+    untrained = CountNetwork(windows.features.shape[1], SMALL.width)
+    torch.testing.assert_close(ample(windows), untrained(windows))
 
 
 @pytest.mark.parametrize(("watched_from", "lasting"), [(-100, 7 / 27), (-2, 1), (0, 1)])
