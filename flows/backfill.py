@@ -13,6 +13,7 @@ from storage.archive.backfill.plan import Day, plan
 from storage.archive.filter import Filter
 from storage.archive.periods import ARCHIVE_START, HOUR
 from storage.errors import InputError
+from storage.names import some_names
 from storage.store.gaps.known import known_collapses
 from storage.store.store import Store
 from storage.tables.repos import read_repo_list
@@ -21,8 +22,6 @@ from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.progress import progress, say
 from tasks.runtime.run import current_run
 from tasks.runtime.stage import gather
-
-MOST_NAMES_SHOWN = 6
 
 
 @command_flow
@@ -105,13 +104,13 @@ def _outcome(done: Progress, only: Filter, seen: set[str]) -> Outcome:
     counts, notes = done.counts, []
     if done.missing:
         notes.append(
-            f"Not at the source: {_some(done.missing)}. Hours that are not stored count as gaps, "
-            "and a later run tries them again."
+            f"Not at the source: {some_names(done.missing)}. Hours that are not stored count as "
+            "gaps, and a later run tries them again."
         )
     owners = {name.partition("/")[0] for name in seen}
     if counts["fetched"] and (unseen := sorted((only.repos - seen) | (only.owners - owners))):
         notes.append(
-            f"No event was found for {_some(unseen)}. The filter needs the name at the time: "
+            f"No event was found for {some_names(unseen)}. The filter needs the name at the time: "
             "check the spelling, and add any earlier or later name."
         )
     hours = {
@@ -121,8 +120,3 @@ def _outcome(done: Progress, only: Filter, seen: set[str]) -> Outcome:
     }
     records = {name: counts[name] for name in ("read", "stored", "duplicates", "skipped")}
     return Outcome(notes, [Table("Hours", [hours]), Table("Records", [records])])
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - MOST_NAMES_SHOWN
-    return ", ".join(names[:MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -20,9 +20,10 @@ from tasks.history import select_history, submit_history
 from tasks.report.evaluation import report_evaluation
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.stage import Result, gather
+from tasks.simulation.files import load_notes
 from tasks.simulation.results import collect_paths
 from tasks.simulation.scoring import pool_scores, score_window
-from tasks.simulation.survey import survey, survey_notes
+from tasks.simulation.survey import survey
 
 
 @command_flow
@@ -85,7 +86,7 @@ def _select(settings: EvaluateSettings, bounds: list[datetime]) -> tuple[list[Re
             "--windows make it later.)"
         ) from error
     later = [submit_history(space, cohort, bound, origin, seed) for bound in bounds[1:]]
-    return [first, *gather(later, "Selecting history")], survey_notes(surveyed)
+    return [first, *gather(later, "Selecting history")], load_notes(surveyed)
 
 
 def _windows(settings: EvaluateSettings) -> str:

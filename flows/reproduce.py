@@ -30,8 +30,9 @@ from tasks.paper.inputs import Trial, paper_groups
 from tasks.paper.tables import CAUTION, side_by_side, verdicts, write_tables
 from tasks.runtime.outcome import Outcome
 from tasks.runtime.stage import Result, gather
+from tasks.simulation.files import load_notes
 from tasks.simulation.results import Sampled, collect_paths
-from tasks.simulation.survey import survey, survey_notes
+from tasks.simulation.survey import survey
 
 Results = dict[str, Result]
 
@@ -40,7 +41,7 @@ Results = dict[str, Result]
 def reproduce(settings: ReproduceSettings) -> Outcome:
     origin, seed = midnight(settings.origin), settings.seed
     selected, later = _histories(settings)
-    surveyed = survey_notes(survey(selected, origin, settings.days, settings.paths))
+    surveyed = load_notes(survey(selected, origin, settings.days, settings.paths))
     folder, groups = output_folder(settings, "reproduce"), paper_groups(settings.paper, selected)
     trial = Trial(paper_inputs(settings, selected, origin), later, settings.days)
 

@@ -1,6 +1,7 @@
 """`simulate`: sampled futures of a cohort, and what to expect of each repository."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import polars as pl
 
@@ -16,12 +17,15 @@ from storage.errors import InputError
 from storage.store.store import Store
 from storage.workspace import REPORT
 from tasks.history import select_history
+from tasks.report.portraits import distinct_futures
 from tasks.report.simulation import report_simulation
 from tasks.report.wording import chance, mean
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.stage import gather
+from tasks.simulation.files import load_notes
 from tasks.simulation.results import collect_paths, summarise
-from tasks.simulation.survey import survey, survey_notes
+from tasks.simulation.survey import survey
+from tasks.watch.results import read_table
 
 REPOS_SHOWN = 15
 
@@ -33,7 +37,7 @@ def simulate(settings: SimulateSettings) -> Outcome:
     end = store.end(cohort, seed)
     origin, cut = _origins(settings, end)
     past = selected = select_history(settings.space, cohort, origin, cut, seed)
-    notes = survey_notes(survey(selected, origin, settings.days, settings.paths))
+    notes = load_notes(survey(selected, origin, settings.days, settings.paths))
     if cut < origin:
         past = select_history(settings.space, cohort, cut, cut, seed)
         survey(past, cut, settings.days, settings.paths)  # refuses a history too short to train on
@@ -45,11 +49,12 @@ def simulate(settings: SimulateSettings) -> Outcome:
     request = (settings.days, settings.paths, remarks(settings.space, notes))
     [report] = gather([report_simulation.submit(sampled, summary, watched, *request)])
     files = [summary / "forecast.parquet", paths / "paths.parquet", *watched.files, report / REPORT]
+    futures = distinct_futures(settings.model, settings.paths)
     return (
         Outcome([_period(origin, settings.days), *notes])
         + watch_outcome(watched)
         + Outcome(
-            tables=[_busiest(pl.read_parquet(files[0], glob=False))],
+            tables=[_busiest(read_table(summary, "forecast"), futures)],
             files=deliver(files, output_folder(settings, "simulate")),
         )
     )
@@ -79,19 +84,23 @@ def _period(origin: datetime, days: int) -> str:
     return f"Forecast for {origin:%Y-%m-%d} to {last:%Y-%m-%d}. The origin is {when}."
 
 
-def _busiest(forecasts: pl.DataFrame) -> Table:
+def _expectation(row: dict[str, Any], futures: int) -> dict[str, Any]:
+    own_rate = {"at own rate": mean(row["baseline"])}
+    if futures == 1:
+        return {"repository": row["repo"], "events": row["q50"], **own_rate}
+    return {
+        "repository": row["repo"],
+        "median": row["q50"],
+        "80% interval": f"{row['q10']:,} to {row['q90']:,}",
+        "mean": mean(row["mean"]),
+        **own_rate,
+        "chance of none": chance(row["p_quiet"]),
+    }
+
+
+def _busiest(forecasts: pl.DataFrame, futures: int) -> Table:
     totals = forecasts.filter(type=TOTAL, status="forecast")
     rows = totals.sort("mean", "repo", descending=[True, False]).head(REPOS_SHOWN)
-    shown = [
-        {
-            "repository": row["repo"],
-            "median": row["q50"],
-            "80% interval": f"{row['q10']:,} to {row['q90']:,}",
-            "mean": mean(row["mean"]),
-            "at own rate": mean(row["baseline"]),
-            "chance of none": chance(row["p_quiet"]),
-        }
-        for row in rows.to_dicts()
-    ]
+    shown = [_expectation(row, futures) for row in rows.to_dicts()]
     part = f", the busiest {rows.height} of {totals.height:,}" * (totals.height > rows.height)
     return Table(f"Events to expect{part}", shown)

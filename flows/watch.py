@@ -15,8 +15,8 @@ from storage.store.store import Store
 from tasks.report.wording import chance, mean, percent
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.stage import Result, gather
+from tasks.simulation.files import load_notes
 from tasks.simulation.results import Sampled
-from tasks.simulation.survey import survey_notes
 from tasks.watch.backtest import backtest_counts, train_backtest
 from tasks.watch.development import forecast_development
 from tasks.watch.listing import Roll, write_watchlist
@@ -97,7 +97,7 @@ def watch_outcome(watched: Watched) -> Outcome:
     size = (pl.col("mean") - pl.col("previous_mean")).abs()
     changed = rows.drop_nulls("change").sort(-size, "repo")
     return Outcome(
-        [*survey_notes(watched.watchlist), *survey_notes(watched.trust)],
+        [*load_notes(watched.watchlist), *load_notes(watched.trust)],
         [
             _top("Surges and drops", rows.drop_nulls("alarm"), alarms),
             _top("Watchlist", rows.filter(pl.col("state").is_in(CONCERNS)), concerns),

@@ -1,6 +1,7 @@
 """Repository names as people write them: `owner/name`, or any address of the repository."""
 
 import re
+from collections.abc import Sequence
 
 from storage.errors import InputError
 
@@ -10,6 +11,7 @@ _NAME = r"([A-Za-z0-9_][A-Za-z0-9_.-]*/[A-Za-z0-9_.-]+?)(?:\.git)?"
 _HOST = r"(?i:(?:[a-z+]+://)?(?:[^@/ ]+@)?(?:api\.github\.com/repos/|(?:www\.)?github\.com[:/]))"
 REPO_PATTERN = rf"^(?:{_HOST}{_NAME}(?:[/?#].*)?|{_NAME}/?)$"
 NOT_A_REPO_PATTERN = r"(?i)^(?:www\.)?github\.com/|/\.\.?$"
+NAMES_SHOWN = 10
 
 
 def parse_repo(text: str) -> str:
@@ -24,3 +26,9 @@ def parse_repo(text: str) -> str:
 def parse_owner(text: str) -> str:
     """A login, or the address of its page, as a login in lower case."""
     return text.strip().rstrip("/").rpartition("/")[2].removeprefix("@").lower()
+
+
+def some_names(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

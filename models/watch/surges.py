@@ -73,7 +73,7 @@ def judge(forecast: Counts, by_type: np.ndarray) -> pl.DataFrame:
         latest_expected=mean[:, -1].round(2),
         alarm_type=pl.when(alarm).then(pl.Series(TYPES).gather(kind)),
         alarm_events=pl.when(alarm).then(counts[rows, kind]),
-        alarm_expected=pl.when(alarm).then(mean[rows, kind].round(2)),
+        alarm_expected=pl.when(alarm).then(mean[rows, kind].round(4)),
     )
 
 

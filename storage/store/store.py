@@ -9,7 +9,7 @@ import polars as pl
 
 from storage.cohort import Cohort
 from storage.errors import InputError
-from storage.names import parse_repo
+from storage.names import parse_repo, some_names
 from storage.schema import Batch, Selection
 from storage.store import adding, catalog, compaction, daily, export, roll, selection
 from storage.store.adding import Tally
@@ -97,8 +97,9 @@ class Store:
             return []
         with opened(self.root) as snapshot:
             names = Chooser(self.workspace, snapshot, cohort).missing()
-        shown = ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")
-        return [f"Listed but not in the store, and so left out: {shown}."] if names else []
+        if not names:
+            return []
+        return [f"Listed but not in the store, and so left out: {some_names(names)}."]
 
     def absent(self, cohort: Cohort, before: datetime) -> list[str]:
         """The repositories that the cohort names, and that have no event before a moment."""

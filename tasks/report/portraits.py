@@ -22,6 +22,10 @@ DESCRIPTION_LENGTH = 200
 PORTRAIT_SCRIPTS = ["portrait.js", "fan.js", "types.js"]
 
 
+def distinct_futures(model: str, paths: int) -> int:
+    return 1 if model == PAPER else distinct_paths(model, paths)
+
+
 def facts(history: History) -> pl.DataFrame:
     description = pl.col("description").str.head(DESCRIPTION_LENGTH)
     return history.repos.select("repo", "language", description)
@@ -65,5 +69,5 @@ def portrait_data(
         "model": sampled.model,
         "origin": sampled.origin.date(),
         "days": days,
-        "futures": 1 if sampled.model == PAPER else distinct_paths(sampled.model, paths),
+        "futures": distinct_futures(sampled.model, paths),
     }

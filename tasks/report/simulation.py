@@ -12,9 +12,8 @@ from tasks.report.findings import findings, first_of_each_kind
 from tasks.report.page import Remarks, write_page
 from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history, load_paths
+from tasks.simulation.files import load_history, load_notes, load_paths
 from tasks.simulation.results import Sampled
-from tasks.simulation.survey import survey_notes
 from tasks.watch.results import Watched, read_table
 
 GAPS_SHOWN = 8
@@ -82,8 +81,8 @@ def report_simulation(
         .with_columns(last=pl.col("end") - timedelta(seconds=1))
         .to_dicts(),
         gap_count=gaps.height,
-        answers=survey_notes(watched.watchlist),
-        verdicts=survey_notes(watched.trust),
+        answers=load_notes(watched.watchlist),
+        verdicts=load_notes(watched.trust),
     )
 
 

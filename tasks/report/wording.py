@@ -38,7 +38,7 @@ def number(value: float | None) -> str:
 
 
 def mean(events: float) -> str:
-    return f"{events:,.{1 if events < 10 else 0}f}"
+    return "<0.1" if 0 < events < 0.05 else f"{events:,.{1 if events < 10 else 0}f}"
 
 
 def percent(share: float | None) -> str:

@@ -1,5 +1,6 @@
 """How the simulation stages write and read what they pass to each other."""
 
+import json
 import pickle
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -31,6 +32,14 @@ def load_profiles(selected: Result) -> pl.DataFrame:
 
 def profiled_bots(selected: Result) -> list[str]:
     return load_profiles(selected).filter(user_type="Bot")["actor"].to_list()
+
+
+def save_notes(notes: list[str], out: Path) -> None:
+    (out / "notes.json").write_text(json.dumps(notes))
+
+
+def load_notes(result: Result) -> list[str]:
+    return list(json.loads((result / "notes.json").read_text()))
 
 
 def save_object(value: object, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Says, before anything is trained, what can be forecast and what cannot."""
 
-import json
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,19 +10,17 @@ from models.history.history import MIN_OBSERVED_DAYS, STALE_DAYS, History
 from models.history.vocabulary import N_TYPES, TYPES
 from models.simulator.split import validation_start
 from storage.errors import InputError
+from storage.names import some_names
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history
+from tasks.simulation.files import load_history, save_notes
 
 MAX_EVENTS = 1_000_000_000
 MAX_REPO_EVENTS = 20_000_000  # one repository's paths are in memory together
 MAX_PATHS = 100_000_000
-NAMES_SHOWN = 8
 
 
 def _some(history: History, repos: np.ndarray) -> str:
-    names = history.repos["repo"].gather(repos).sort()
-    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(names.head(NAMES_SHOWN)) + more
+    return some_names(history.repos["repo"].gather(repos).sort().to_list())
 
 
 def _type_names(kinds: np.ndarray) -> str:
@@ -88,8 +85,4 @@ def survey(
             "then choose another origin or get the history with `gitevolve fetch`."
         )
     _check_size(history, days, windows, paths)
-    (out / "notes.json").write_text(json.dumps(_notes(history)))
-
-
-def survey_notes(surveyed: Result) -> list[str]:
-    return list(json.loads((surveyed / "notes.json").read_text()))
+    save_notes(_notes(history), out)

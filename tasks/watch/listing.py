@@ -9,13 +9,12 @@ from models.evaluation.names import BASELINES, DEFAULT_MODEL
 from models.simulator.outlook import TOTAL
 from models.watch.names import CLOSED, MISSING, STATES, UNOBSERVED
 from models.watch.ranking import ranked
+from storage.names import some_names
 from storage.spreadsheet import guard
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history, load_paths
+from tasks.simulation.files import load_history, load_paths, save_notes
 from tasks.simulation.results import Sampled
-from tasks.watch.results import WATCHLIST, conformed, read_table, save_notes
-
-NAMES_SHOWN = 10
+from tasks.watch.results import WATCHLIST, conformed, read_table
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,10 @@ def _notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:
     states = dict(rows["state"].value_counts().rows())
     listed = ", ".join(f"{states[state]:,} {state}" for state in STATES if state in states)
     notes = [f"States: {listed}."]
-    if len(names := rows.filter(state=MISSING)["repo"].sort()):
-        more = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
+    if names := rows.filter(state=MISSING)["repo"].sort().to_list():
         notes.append(
-            "Asked for, but the store has no event before the origin: "
-            f"{', '.join(names.head(NAMES_SHOWN))}{more}. Check the spelling, or get more history "
-            "with `gitevolve fetch --since`."
+            f"Asked for, but the store has no event before the origin: {some_names(names)}. "
+            "Check the spelling, or get more history with `gitevolve fetch --since`."
         )
     if judged := rows["surprise"].count():
         surges, drops = ((rows["alarm"] == alarm).sum() for alarm in ("surge", "drop"))
@@ -100,4 +97,4 @@ def write_watchlist(
     rows.write_parquet(out / "watchlist.parquet")
     dated = rows.with_columns(guard(pl.col(pl.String)), pl.selectors.datetime().dt.date())
     dated.write_csv(out / "watchlist.csv")
-    save_notes(out, _notes(rows, sampled.model, days))
+    save_notes(_notes(rows, sampled.model, days), out)

@@ -1,6 +1,5 @@
 """What the watchlist's stages hand on, and the columns of their tables."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -88,7 +87,3 @@ def save_skill(out: Path, target: str, metrics: pl.DataFrame, origins: pl.Series
             last_origin=origins.max(),
         )
     conformed(metrics, SKILL).write_parquet(out / "skill.parquet")
-
-
-def save_notes(out: Path, notes: list[str]) -> None:
-    (out / "notes.json").write_text(json.dumps(notes))

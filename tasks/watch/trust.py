@@ -10,7 +10,8 @@ from models.report.skill import standings
 from models.watch.gaps import gaps
 from models.watch.names import ACTIVE, DORMANT, MODEL, QUIET_DAYS, TYPE_WORDS
 from tasks.runtime.stage import Result, stage
-from tasks.watch.results import read_table, save_notes
+from tasks.simulation.files import save_notes
+from tasks.watch.results import read_table
 
 
 def _verdict(subject: str, loss: str, skill: pl.DataFrame, model: str) -> str:
@@ -99,4 +100,4 @@ def assess_trust(
     unseen.rechunk().write_parquet(out / "gaps.parquet")
     notes = [*_count_notes(of_counts, model, days), _development_note(of_development)]
     notes += _state_notes(read_table(development, "standings"))
-    save_notes(out, notes + _gap_notes(unseen))
+    save_notes(notes + _gap_notes(unseen), out)

@@ -31,7 +31,9 @@ def test_a_reader_can_search_sort_and_open_repositories(cli, in_process, tmp_pat
         Store(cli.workspace).add(batch)
     monkeypatch.setattr(portraits, "MOST_PORTRAITS", 22)
     cohort = ("--owner", "a", "--owner", "odd", "--repo", "no/such")
-    cli("simulate", *cohort, "--model", "replay", "--days", 7, "--paths", 2, "--out", "out")
+    ran = cli("simulate", *cohort, "--model", "replay", "--days", 7, "--paths", 2, "--out", "out")
+    assert "at own rate" in ran.out
+    assert "80% interval " not in ran.out
 
     with report_page() as page:
         page.goto((tmp_path / "out/report.html").as_uri())

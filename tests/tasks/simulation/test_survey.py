@@ -2,13 +2,14 @@ import pytest
 
 from storage.errors import InputError
 from tasks.simulation import survey
+from tasks.simulation.files import load_notes
 from tests.models.histories import history_of, poisson_events
 
 
 def surveyed(monkeypatch, tmp_path, history, days, paths):
     monkeypatch.setattr(survey, "load_history", lambda *_: history)
     survey.survey.fn(tmp_path, None, None, days, paths)
-    return " ".join(survey.survey_notes(tmp_path))
+    return " ".join(load_notes(tmp_path))
 
 
 def test_a_type_forecast_from_old_data_is_named(monkeypatch, tmp_path):

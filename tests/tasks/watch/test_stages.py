@@ -12,8 +12,8 @@ from storage.workspace import Workspace
 from tasks.history import save_selection
 from tasks.runtime.result import Result
 from tasks.simulation.baselines import sample_baseline
+from tasks.simulation.files import load_notes
 from tasks.simulation.results import Sampled, summarise
-from tasks.simulation.survey import survey_notes
 from tasks.watch.backtest import backtest_counts, train_backtest
 from tasks.watch.development import forecast_development
 from tasks.watch.listing import Roll, write_watchlist
@@ -71,7 +71,7 @@ def test_a_short_history_gives_a_whole_watchlist_and_says_that_it_is_untested(wa
     assert "'=1+1/x" in sheet["repo"]
     assert sheet.select(unguard(pl.col("repo")), "mean").equals(rows["repo", "mean"])
     assert read_table(trust, "skill").equals(SKILL.to_frame())
-    counts, development, slowing = survey_notes(trust)
+    counts, development, slowing = load_notes(trust)
     assert counts.startswith("Too little history")
     assert development.startswith("Too little observed development")
     assert slowing.startswith("For 3 of the active repositories, too little was observed")
@@ -81,7 +81,7 @@ def test_a_gap_is_reported_and_not_scored(watch):
     _, trust = watch([(0, 150), (190, 200)])
     [gap] = read_table(trust, "gaps").to_dicts()
     assert (gap["start"], gap["end"], gap["days"], gap["repos"]) == (day(150), day(190), 40, 4)
-    assert f"to {day(190) - timedelta(1):%Y-%m-%d}" in survey_notes(trust)[-1]
+    assert f"to {day(190) - timedelta(1):%Y-%m-%d}" in load_notes(trust)[-1]
     # Of the six windows from day 104, two lie in the gap and the last starts from stale data.
     errors = read_table(trust, "skill").filter(metric="count_mae", model="replay")
     assert errors.select("scored", "value").rows() == [(3 * len(NAMES), 0)]
