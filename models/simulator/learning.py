@@ -18,7 +18,7 @@ Draw = Callable[[np.random.Generator], Any]
 class Annealed(lightning.LightningModule):
     """Minimises `loss` with AdamW, at a rate that rises briefly and then falls to nothing."""
 
-    def __init__(self, rate: float, decay: float, again: float) -> None:
+    def __init__(self, rate: float, decay: float, again: float = 0.25) -> None:
         """`again` is the length of the last round of training, as a share of the first."""
         super().__init__()
         self.rate, self.decay, self.again = rate, decay, again

@@ -44,7 +44,7 @@ class Batch(NamedTuple):
 
 class EventModule(Annealed):
     def __init__(self, network: EventNetwork) -> None:
-        super().__init__(rate=8e-3, decay=0.05, again=0.25)
+        super().__init__(rate=8e-3, decay=0.05)
         self.network = network
 
     def losses(self, batch: Batch) -> Tensor:
