@@ -92,10 +92,10 @@ def _verdicts(next_bin: pl.DataFrame, panel: Panel) -> Iterator[str]:
             baseline = ranked.filter(is_baseline).row(0, named=True)
             beaten = ranked.filter(~is_baseline, pl.col(metric) >= baseline[metric])["model"]
             if best in BASELINES:
-                yield f"{subject}: the baseline {best} won."
+                yield f"{subject}: a baseline won ({best})."
             elif len(beaten):
                 losers = " and ".join(beaten)
-                yield f"{subject}: {best} won; the baseline {baseline['model']} beat {losers}."
+                yield f"{subject}: {best} won; a baseline ({baseline['model']}) beat {losers}."
             else:
                 yield f"{subject}: {best} won."
 

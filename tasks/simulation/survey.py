@@ -29,7 +29,8 @@ def _type_names(kinds: np.ndarray) -> str:
 
 def _notes(history: History) -> list[str]:
     known = history.forecast_types
-    notes = [f"The history has {len(history.time):,} events of {len(history):,} repositories."]
+    repos = f"{len(history):,} repositories" if len(history) > 1 else "one repository"
+    notes = [f"The history has {len(history.time):,} events of {repos}."]
     if len(stale := np.flatnonzero(history.stale)):
         last = datetime.fromtimestamp(history.observed.last_seen()[stale].max() - 1, UTC)
         notes.append(

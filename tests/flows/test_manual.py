@@ -98,3 +98,13 @@ def test_the_offline_examples_run(cli, monkeypatch):
             ran = cli(*words)
             if "model" in RUN_WITH[name]:
                 assert Path(ran.out.splitlines()[-1].removeprefix("Wrote ")).suffix == ".html"
+
+
+def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
+    linked = {
+        page: {page.parent / to for to in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())}
+        for page in PAGES
+    }
+    broken = [target for targets in linked.values() for target in targets if not target.exists()]
+    assert not broken
+    assert linked[PAGES[0]] >= set(PAGES[1:])

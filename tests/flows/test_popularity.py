@@ -50,7 +50,7 @@ def test_counts_are_backtested_forecast_and_cached(cli, tmp_path):
     assert set(future["bin_start"]) == {date(2023, 7, 20), date(2023, 7, 30)}
     assert "count as zero: 1, taking back 40." in ran.out
     assert "arima could not fit 2 series" in ran.out
-    assert "Forks, MAE: the baseline last won." in ran.out
+    assert "Forks, MAE: a baseline won (last)." in ran.out
 
     again = cli(*command, "--model", "lstm", "--out", "second")
     assert again.computed == ["score popularity", "report"]

@@ -193,7 +193,8 @@ def test_a_command_uses_the_running_server_whose_ui_opens_its_report(served, tmp
         time.sleep(0.1)
     assert command.returncode == 0
     assert "flows.server.app" not in started
-    [run] = [run for run in served.runs(name={"like_": "popularity"}) if run["run_count"]]
+    runs = served.runs(name={"like_": "popularity"})
+    [run] = [run for run in runs if "stars (all) #1" in str(run["parameters"])]
     assert run["state_name"] == "Completed"
 
     with browser_page() as page:
