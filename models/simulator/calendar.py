@@ -8,6 +8,7 @@ from models.simulator.clock import Clock
 
 RHYTHM_DAYS = 364
 YEARS = 8
+STANDARD_ERRORS = 3  # at which a date's usual excess is half believed
 
 
 def _observed_share(history: History, first_hour: int, hours: int) -> np.ndarray:
@@ -47,7 +48,11 @@ def _season(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
         shift = round(365.25 * year)
         total[shift:] += (weight * excess)[:-shift]
         years[shift:] += weight[:-shift]
-    earlier = total / (years + 1)
+    earlier = total / (years + 0.5)
+    # Most dates differ by chance alone, and would dilute the trust in the few real holidays.
+    noise = (weight * excess**2).sum() / (weight.sum() + 1) + 1e-9
+    evidence = (earlier**2 * years / noise / STANDARD_ERRORS**2) ** 2
+    earlier *= evidence / (evidence + 1)
     trust = (weight * earlier * excess).sum() / ((weight * earlier**2).sum() + 1)
     return (1 + trust.clip(0, 1.2) * earlier).clip(0.1)
 

@@ -15,6 +15,7 @@ LAUNCH_DAYS = 20  # at this age, about half of a new repository's rate is a burs
 _COLUMNS = [*range(N_TYPES), *[ANY] * N_SIGNALS]
 _TYPE_LAGS = [LAGS.index(days) for days in (14, 56, 448)]
 _SIGNAL_LAGS = [LAGS.index(days) for days in (3, 14, 56, 224)]
+_PACE_SCALES = {1: 1, 3: 1.5, 7: 4, 14: 6, 28: 8}  # by days; they even out the inputs' sizes
 _BLOCK = 20_000
 
 
@@ -45,6 +46,10 @@ class WindowFeatures:
             lengths.append(length.clip(0.5).astype(np.float32))
         return np.stack(rates[::-1], axis=1), np.stack(lengths[::-1], axis=1)
 
+    def _pace_before(self, start: np.ndarray, days: int) -> np.ndarray:
+        """A holiday slows some repositories more than the cohort, and is then no real decline."""
+        return np.log(((self.clock(start) - self.clock(start - days * DAY)) / days).clip(0.05))
+
     def _describe(self, repo: np.ndarray, start: np.ndarray, days: np.ndarray) -> Windows:
         history, observed = self.history, self.history.observed
         known = history.known_types(repo, start)
@@ -73,6 +78,8 @@ class WindowFeatures:
             np.sqrt(by_type / (total + 0.5 / length))[:, _TYPE_LAGS] * 2,
             np.log1p(np.stack(spans, axis=1) / DAY) / 2 - 1,
             np.log(exposure / days) * 3,
+            np.log((exposure + 14) / (days + 14)) * 8,
+            *(self._pace_before(start, lag) * scale for lag, scale in _PACE_SCALES.items()),
         ]
         flat = np.concatenate([part.reshape(len(repo), -1) for part in features], axis=1)
         return Windows(

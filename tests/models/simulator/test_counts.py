@@ -122,3 +122,15 @@ def test_the_clock_learns_weekends_and_a_yearly_break():
     assert pace[50:54].max() < 0.4
     moments = T0 + np.random.default_rng(0).integers(1400 * DAY, size=50)
     assert clock.time_at(clock(moments)) == pytest.approx(moments, abs=0.01)
+
+
+def test_a_holiday_stands_out_from_dates_that_differ_by_chance():
+    events, rng = poisson_events([3] * 30, 2860), np.random.default_rng(0)
+    at = pl.col("created_at").dt
+    day, holiday = events.select(at.epoch("d") - T0 // DAY, holiday=at.ordinal_day() > 355)
+    kept = rng.uniform(0.4, 1, 1000)[day.to_numpy() // 3] * np.where(holiday, 0.4, 1)
+    clock = fit_clock(history_of(events.filter(rng.random(len(kept)) < kept), 2860))
+    # Day 2860 is 2030-11-01, and day 2913 is 2030-12-24.
+    pace = np.diff(clock(T0 + DAY * np.arange(2860, 2920)))
+    assert pace[53:].mean() == pytest.approx(0.45, abs=0.12)
+    assert pace[:28] == pytest.approx(1, abs=0.15)
