@@ -18,7 +18,7 @@ TRAINING_WINDOWS = 150_000
 VALIDATION_WINDOWS = 20_000
 HALF_LIFE_DAYS = 1500
 STEPS = 50
-AMPLE_DAYS = 40_000  # observed, summed over the repositories
+AMPLE_DAYS = 350_000  # observed, summed over the repositories
 
 Batch = tuple[Windows, torch.Tensor]
 
