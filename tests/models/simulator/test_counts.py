@@ -84,9 +84,9 @@ def test_a_small_cohort_keeps_only_a_part_of_what_was_learned(monkeypatch):
     thin, _ = fit_counts(features, SMALL, 0)
     monkeypatch.setattr(training, "AMPLE_DAYS", 100)
     ample, _ = fit_counts(features, SMALL, 0)
-    # 400 observed days are a hundredth of what is ample.
+    # 400 observed days are an 875th of what is ample, and the root of that is kept.
     assert ample.spread.weight.norm() > 0
-    torch.testing.assert_close(thin.spread.weight, ample.spread.weight / 10, rtol=0.01, atol=0)
+    torch.testing.assert_close(thin.spread.weight, ample.spread.weight / 29.6, rtol=0.01, atol=0)
     ample.shrink(0)
     untrained = CountNetwork(windows.features.shape[1], SMALL.width)
     torch.testing.assert_close(ample(windows), untrained(windows))
