@@ -9,11 +9,10 @@ import polars as pl
 
 from models.errors import NotEnoughData
 from models.history.observed import ANY, Observed
-from models.history.vocabulary import DAY, MEMORY_DAYS, N_TYPES, TYPES
+from models.history.vocabulary import ALL_SECONDS, DAY, MEMORY_DAYS, N_TYPES, TYPES
 
 STALE_DAYS = 14
 MIN_OBSERVED_DAYS = 7
-_SPAN = 2**34  # seconds; packs a repository and a time into one sortable number
 
 
 def is_bot(actor: pl.Expr) -> pl.Expr:
@@ -46,7 +45,7 @@ class History:
             actor="actor",
             action=pl.col("action").cast(pl.Categorical),
         ).collect(engine="streaming")
-        moments = numbered.select(pl.col("repo").cast(pl.Int64) * _SPAN + pl.col("time"))
+        moments = numbered.select(pl.col("repo").cast(pl.Int64) * ALL_SECONDS + pl.col("time"))
         if not moments.to_series().is_sorted():
             numbered = numbered.sort("repo", "time", maintain_order=True)
         observed = Observed.of(repos["scope"].to_numpy(), coverage)

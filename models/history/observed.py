@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from models.history.vocabulary import N_TYPES, TYPES
+from models.history.vocabulary import ALL_SECONDS, N_TYPES, TYPES
 
 ANY = N_TYPES  # the column for "at least one type"
-_SPAN = 2**34  # seconds; packs a scope and a time into one sortable number
 
 Clock = Callable[[np.ndarray], np.ndarray]
 
@@ -31,15 +30,20 @@ class Observed:
     def of(cls, repo_scope: np.ndarray, coverage: pl.DataFrame) -> "Observed":
         scopes, dense = np.unique(repo_scope, return_inverse=True)
         rows = coverage.filter(pl.col("type").is_in(TYPES), pl.col("scope").is_in(scopes.tolist()))
-        offset = np.searchsorted(scopes, rows["scope"].to_numpy()) * _SPAN
+        offset = np.searchsorted(scopes, rows["scope"].to_numpy()) * ALL_SECONDS
         kind = rows["type"].cast(pl.Enum(TYPES)).to_physical().to_numpy()
         opens, closes = (offset + rows[c].dt.epoch("s").to_numpy() for c in ("start", "end"))
-        cuts = np.unique(np.concatenate([np.arange(len(scopes)) * _SPAN, opens, closes]))
+        cuts = np.unique(np.concatenate([np.arange(len(scopes)) * ALL_SECONDS, opens, closes]))
         change = np.zeros((len(cuts), N_TYPES), np.int32)
         np.add.at(change, (np.searchsorted(cuts, opens), kind), 1)
         np.add.at(change, (np.searchsorted(cuts, closes), kind), -1)
         seen = change.cumsum(axis=0) > 0
-        return cls(dense, cuts // _SPAN, cuts % _SPAN, np.column_stack([seen, seen.any(axis=1)]))
+        return cls(
+            dense,
+            cuts // ALL_SECONDS,
+            cuts % ALL_SECONDS,
+            np.column_stack([seen, seen.any(axis=1)]),
+        )
 
     def before(self, time: int) -> "Observed":
         kept = self.start < time
@@ -54,8 +58,10 @@ class Observed:
         return np.maximum(np.append(self.start[1:], 0), self.start)
 
     def segment(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        cuts = self.scope * _SPAN + self.start
-        return np.searchsorted(cuts, self.repo_scope[repo] * _SPAN + time.clip(0), "right") - 1
+        cuts = self.scope * ALL_SECONDS + self.start
+        return (
+            np.searchsorted(cuts, self.repo_scope[repo] * ALL_SECONDS + time.clip(0), "right") - 1
+        )
 
     def between(
         self, repo: np.ndarray, start: np.ndarray, end: np.ndarray, clock: Clock = _seconds

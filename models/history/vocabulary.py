@@ -5,6 +5,10 @@ DAY = 24 * HOUR
 WEEK = 7 * DAY
 MONTH = 720 * HOUR
 
+# Past any time or day, so that `number * ALL_SECONDS + time` sorts by the number, then the time.
+ALL_SECONDS = 2**34
+ALL_DAYS = 2**17
+
 MAX_HORIZON_DAYS = 90
 MEMORY_DAYS = 448  # how far back a rate is taken
 

@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History, is_bot
-from models.history.vocabulary import DAY, TYPES
+from models.history.vocabulary import ALL_DAYS, DAY, TYPES
 
 PUSH, PULL = TYPES.index("PushEvent"), TYPES.index("PullRequestEvent")
 _PASSING = [TYPES.index("WatchEvent"), TYPES.index("ForkEvent")]
-_DAYS = 2**17  # packs a repository and a day into one sortable number
 
 
 def by_people(events: pl.DataFrame, bots: Collection[str]) -> pl.DataFrame:
@@ -29,7 +28,7 @@ class Marks:
 
     @classmethod
     def of(cls, events: pl.DataFrame) -> "Marks":
-        cell = pl.col("repo").cast(pl.Int64) * _DAYS + pl.col("time") // DAY
+        cell = pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY
         return cls(events.select(cell).to_series().to_numpy())
 
     @cached_property
@@ -38,14 +37,14 @@ class Marks:
 
     @property
     def repo(self) -> np.ndarray:
-        return self.cell // _DAYS
+        return self.cell // ALL_DAYS
 
     @property
     def time(self) -> np.ndarray:
-        return self.cell % _DAYS * DAY
+        return self.cell % ALL_DAYS * DAY
 
     def _row(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.cell, repo * _DAYS + (time // DAY).clip(0))
+        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY).clip(0))
 
     def between(self, repo: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         return self._row(repo, end) - self._row(repo, start)
@@ -53,7 +52,7 @@ class Marks:
     def last(self, repo: np.ndarray, time: np.ndarray, nth: int = 1) -> np.ndarray:
         """The day of the nth last mark before `time`, or -1."""
         cell = np.append(-1, self.cell)[(self._row(repo, time) - nth + 1).clip(0)]
-        return np.where(cell // _DAYS == repo, cell % _DAYS * DAY, -1)
+        return np.where(cell // ALL_DAYS == repo, cell % ALL_DAYS * DAY, -1)
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.history.vocabulary import DAY, N_TYPES
+from models.history.vocabulary import ALL_SECONDS, DAY, N_TYPES
 from models.simulator.clock import Clock
 from models.simulator.events import delays
 from models.simulator.events.inputs import MEMORIES, open_inputs, window_inputs
 from models.simulator.events.sequences import Sequences
 
 RECENT_TOKENS = 64
-_SPAN = 2**34
 
 
 class Prospect(NamedTuple):
@@ -25,7 +24,7 @@ class Prospect(NamedTuple):
 class Prospects:
     def __init__(self, sequences: Sequences, clock: Clock) -> None:
         self.sequences, self.clock, tokens = sequences, clock, sequences.tokens
-        self.moments = tokens.repo * _SPAN + tokens.time
+        self.moments = tokens.repo * ALL_SECONDS + tokens.time
         of_type = {kind: np.flatnonzero(tokens.type == kind) for kind in range(N_TYPES)}
         self.of_type = {kind: tokens for kind, tokens in of_type.items() if len(tokens)}
 
@@ -38,7 +37,9 @@ class Prospects:
     def until(self, now: np.ndarray, stop: np.ndarray) -> Prospect:
         """With the events known that follow each token before the time `stop`."""
         tokens = self.sequences.tokens
-        left = self._counts(now + 1, self.moments.searchsorted(tokens.repo[now] * _SPAN + stop))
+        left = self._counts(
+            now + 1, self.moments.searchsorted(tokens.repo[now] * ALL_SECONDS + stop)
+        )
         time, events = tokens.time[now], left.sum(axis=1)
         log_left = delays.log_time_left(self.clock, time[:, None] + delays.EDGES, stop)
         return Prospect(
