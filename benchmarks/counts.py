@@ -23,7 +23,7 @@ from models.evaluation.baselines import baseline_paths, distinct_paths
 from models.evaluation.names import BASELINES, DEFAULT_MODEL
 from models.evaluation.window import Window
 from models.history.history import History
-from models.history.vocabulary import DAY, N_TYPES, TYPES
+from models.history.vocabulary import DAY_SECONDS, N_TYPES, TYPES
 from models.simulator.paths import Paths
 
 # The levels that Chronos-2 was trained on.
@@ -42,7 +42,7 @@ class Tally:
     """Counts a history's events between midnights, which are given as days before its origin."""
 
     def __init__(self, history: History, reach: int) -> None:
-        age = (history.origin - 1 - history.time) // DAY
+        age = (history.origin - 1 - history.time) // DAY_SECONDS
         daily = np.zeros((reach + 1, len(history), N_TYPES), np.float32)
         near = age < reach
         np.add.at(daily, (age[near] + 1, history.repo[near], history.type[near]), 1)
@@ -69,7 +69,7 @@ class BoostedTrees:
         self.days, tally = days, Tally(past, TRAINING_DAYS + SPANS[-1])
         examples = []
         for ago in range(days, TRAINING_DAYS, TRAINING_STRIDE):
-            known = past.birth < past.origin - ago * DAY
+            known = past.birth < past.origin - ago * DAY_SECONDS
             parts = (*self._describe(past, tally, ago), tally.total(ago - days, days))
             examples.append([part[known] for part in parts])
         features, scale, count = map(np.concatenate, zip(*examples, strict=True))
@@ -84,8 +84,8 @@ class BoostedTrees:
         self.models = Parallel(-1, prefer="threads")(map(delayed(fit), LEVELS))
 
     def _describe(self, history: History, tally: Tally, ago: int) -> tuple[np.ndarray, np.ndarray]:
-        day = history.origin // DAY - ago
-        age = (day - history.birth // DAY).clip(1)
+        day = history.origin // DAY_SECONDS - ago
+        age = (day - history.birth // DAY_SECONDS).clip(1)
         rates = np.column_stack([tally.total(ago, n) / age.clip(max=n) for n in SPANS]) * self.days
         scale = 1 + rates[:, SPANS.index(16) :].mean(axis=1)
         by_type = [tally.by_type(ago, n) * self.days / age.clip(max=n)[:, None] for n in TYPE_SPANS]
@@ -112,7 +112,7 @@ class Chronos:
     def __call__(self, history: History) -> np.ndarray:
         tally, ends = Tally(history, BINS * self.days), np.arange(BINS)[::-1] * self.days
         series = np.column_stack([tally.total(ago, self.days) for ago in ends])
-        series[history.origin - ends * DAY <= history.birth[:, None]] = np.nan
+        series[history.origin - ends * DAY_SECONDS <= history.birth[:, None]] = np.nan
         quantiles, _ = self._pipeline.predict_quantiles(series[:, None], 1, LEVELS.tolist())
         return np.stack([each[0, 0].numpy() for each in quantiles])
 

@@ -23,7 +23,7 @@ from split import Split, split_parser
 from torch import Tensor
 
 from models.history.history import History
-from models.history.vocabulary import DAY, HOUR, MONTH, N_TYPES
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, MONTH_SECONDS, N_TYPES
 from models.simulator.calendar import fit_clock
 from models.simulator.events.following import predict_next
 from models.simulator.events.sequences import Sequences
@@ -34,9 +34,9 @@ SCORED_A_CHUNK = 16  # its last events, so that each has at least 32 before it
 HALF_LIFE_DAYS = 200
 WIDTH = 64
 STEPS_A_CHECK, VALIDATION_BATCHES = 80, 12
-GRID = np.geomspace(0.05, MONTH, 160)  # seconds
+GRID = np.geomspace(0.05, MONTH_SECONDS, 160)  # seconds
 # Each model's unit of time and learning rate.
-PEERS = {IntensityFree: (HOUR, 1e-2), THP: (HOUR, 3e-3)}
+PEERS = {IntensityFree: (HOUR_SECONDS, 1e-2), THP: (HOUR_SECONDS, 3e-3)}
 
 Predicted = tuple[np.ndarray, np.ndarray]  # types, and delays in seconds
 
@@ -49,7 +49,7 @@ class Chunks:
         self.first = history.repo.searchsorted(history.repo)
         # Times are whole seconds, and a density would grow without bound at a delay of zero.
         seconds = np.diff(history.time, prepend=0) + 1 - rng.random(len(self.first))
-        self.delay = seconds.clip(max=MONTH) / unit
+        self.delay = seconds.clip(max=MONTH_SECONDS) / unit
         self.delay[np.unique(self.first)] = 0
 
     def ending_at(self, last: np.ndarray) -> tuple[dict[str, Tensor], np.ndarray]:
@@ -69,7 +69,7 @@ class Chunks:
     def drawn(self, end: int) -> Iterator[dict[str, Tensor]]:
         """Batches of the events before `end`. As for count-first, recent ones weigh more."""
         rows = np.flatnonzero((self.history.time < end) & (self.delay > 0))
-        weights = (0.5 ** ((end - self.history.time[rows]) / DAY / HALF_LIFE_DAYS)).cumsum()
+        weights = (0.5 ** ((end - self.history.time[rows]) / DAY_SECONDS / HALF_LIFE_DAYS)).cumsum()
         while True:
             picks = weights.searchsorted(self.rng.random(CHUNKS_A_BATCH) * weights[-1])
             yield self.ending_at(rows[picks])[0]
@@ -181,7 +181,7 @@ def main() -> None:
 
     def show(name: str, predicted: Predicted, training: str) -> None:
         accuracy = (predicted[0] == later.type[targets]).mean()
-        errors = np.subtract(*np.log1p(np.clip([predicted[1], gaps[targets]], 0, MONTH)))
+        errors = np.subtract(*np.log1p(np.clip([predicted[1], gaps[targets]], 0, MONTH_SECONDS)))
         print(f"| {name} | {accuracy:.4f} | {np.abs(errors).mean():.3f} | {training} |", flush=True)
 
     torch.set_num_threads(1)

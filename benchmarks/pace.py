@@ -15,7 +15,7 @@ from models.simulator.events.network import EventNetwork
 from models.simulator.events.sequences import Sequences
 from models.simulator.events.training import fit_events
 from models.simulator.settings import TrainingSettings
-from models.training import Supervision
+from models.training import TrainerOptions
 from models.users.groups import UserGroups, fit_groups
 from models.users.settings import GroupSettings
 
@@ -64,7 +64,7 @@ def train_lstm(split: Split, seed: int) -> Trained:
         on_train_batch_end=lambda _trainer, _module, _loss, batch, _at: pace.step(len(batch.type)),
     )
     began = time.perf_counter()
-    network, _ = fit_events(past, sequences, SETTINGS, seed, Supervision([watch], device="cpu"))
+    network, _ = fit_events(past, sequences, SETTINGS, seed, TrainerOptions([watch], device="cpu"))
     return Trained(users, repos, sequences, network, pace, time.perf_counter() - began)
 
 

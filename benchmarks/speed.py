@@ -22,7 +22,7 @@ from split import Split, split_parser
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, one_hot, pad
 
-from models.history.vocabulary import DAY, HOUR, MONTH, N_TOKENS, START
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, MONTH_SECONDS, N_TOKENS, START
 from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.network import CountNetwork
@@ -55,7 +55,9 @@ class Paper(nn.Module):
         activity = torch.tensor(sequences.activity)
         self.type, self.repo = torch.tensor(tokens.type).long(), torch.tensor(tokens.repo)
         self.group = torch.tensor(tokens.group).long().clamp(max=GROUPS - 1)
-        self.delay = torch.tensor(tokens.delay(np.arange(len(tokens))) / HOUR).float().log1p()
+        self.delay = (
+            torch.tensor(tokens.delay(np.arange(len(tokens))) / HOUR_SECONDS).float().log1p()
+        )
         self.activity = pad(activity, (0, ACTIVITY - activity.shape[1], 0, GROUPS - len(activity)))
         self.embeddings = pad(sequences.embeddings, (0, EMBEDDING - sequences.embeddings.shape[1]))
 
@@ -106,12 +108,12 @@ def decode_paper(paper: Paper, seconds: float, repos: np.ndarray) -> int:
     while time.perf_counter() < deadline:
         repo, elapsed = next(turns), 0.0
         window = paper.windows(paper.tokens.last[repo.numpy()])
-        while elapsed < DAYS * DAY and time.perf_counter() < deadline:
+        while elapsed < DAYS * DAY_SECONDS and time.perf_counter() < deadline:
             kind, delay, group = paper(window)
-            delay = delay[:, 0].clamp(0, np.log1p(MONTH / HOUR))
+            delay = delay[:, 0].clamp(0, np.log1p(MONTH_SECONDS / HOUR_SECONDS))
             event = paper.inputs(kind.argmax(dim=1), delay, group.argmax(dim=1), repo)
             window = torch.cat([window[:, 1:], event[:, None]], dim=1)
-            events, elapsed = events + 1, elapsed + delay.expm1().item() * HOUR
+            events, elapsed = events + 1, elapsed + delay.expm1().item() * HOUR_SECONDS
     return events
 
 

@@ -11,7 +11,7 @@ from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.simulate import SimulateSettings
 from flows.watch import watch, watch_outcome
-from models.simulator.outlook import TOTAL
+from models.simulator.summary import TOTAL
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store

@@ -35,7 +35,7 @@ def watch(
 ) -> Watched:
     """`past` is what the model was trained on, and `end` is where the cohort's data ends."""
     days, paths, seed, model = settings.days, settings.paths, settings.seed, settings.model
-    selected, origin = sampled.selected, sampled.origin
+    selected, origin = sampled.history, sampled.origin
     training = None if model in BASELINES else settings.training
     holding_out = train_backtest.submit(*past, days, training, seed)
     developing = forecast_development.submit(selected, origin, seed)
@@ -58,7 +58,7 @@ def watch(
 def _roll(settings: SimulateSettings, sampled: Sampled, end: datetime) -> Roll:
     store, origin = Store(settings.space), sampled.origin
     absent = store.absent(settings.cohort, origin)
-    keys = pl.Series([*read_table(sampled.selected, "repos")["key"], *map(str.lower, absent)])
+    keys = pl.Series([*read_table(sampled.history, "repos")["key"], *map(str.lower, absent)])
     # A fetch learns that a repository is archived some hours after the last whole day has ended.
     return Roll(absent, store.closed(keys, origin, latest=origin == end))
 

@@ -30,7 +30,7 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Supervision:
+class TrainerOptions:
     """What the caller adds to a fit: progress and checkpoint callbacks, and where to resume."""
 
     callbacks: Sequence[lightning.Callback] = ()
@@ -123,23 +123,21 @@ def fit(
     epochs: int,
     patience: int,
     seed: int,
-    supervision: Supervision | None = None,
+    options: TrainerOptions | None = None,
     clip: float | None = 1.0,
 ) -> FitReport:
     """Train on `steps` drawn batches an epoch, and leave the module on the CPU in eval mode.
 
     The module logs `val_loss`. With no validation batches, the last weights are kept.
     """
-    supervision = supervision or Supervision()
+    options = options or TrainerOptions()
     best = KeepBest(patience)
-    on_gpu = supervision.device == "cuda" or (
-        supervision.device == "auto" and torch.cuda.is_available()
-    )
+    on_gpu = options.device == "cuda" or (options.device == "auto" and torch.cuda.is_available())
     trainer = lightning.Trainer(
         accelerator="cuda" if on_gpu else "cpu",
         devices=1,
         max_epochs=epochs,
-        callbacks=[best, *supervision.callbacks],
+        callbacks=[best, *options.callbacks],
         gradient_clip_val=clip,
         num_sanity_val_steps=-1,
         limit_val_batches=None if validation else 0,
@@ -153,7 +151,7 @@ def fit(
             module.train(),
             _Epochs(trainer, draw, steps, seed),
             _Fixed(validation) if validation else None,
-            ckpt_path=supervision.resume_from,
+            ckpt_path=options.resume_from,
         )
     if best.weights:
         module.load_state_dict(best.weights)

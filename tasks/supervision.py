@@ -7,14 +7,14 @@ from pathlib import Path
 import pytorch_lightning as lightning
 import torch
 
-from models.training import Supervision
+from models.training import TrainerOptions
 from storage.atomic import replacing
 from storage.errors import InputError
 from tasks.runtime.progress import progress, say
 
 
 @contextmanager
-def supervised(out: Path, title: str, epochs: int, device: str) -> Iterator[Supervision]:
+def supervised(out: Path, title: str, epochs: int, device: str) -> Iterator[TrainerOptions]:
     """`out` is that of a resumable stage."""
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("There is no CUDA device here. Set --training.device to auto or cpu.")
@@ -32,4 +32,4 @@ def supervised(out: Path, title: str, epochs: int, device: str) -> Iterator[Supe
             on_train_start=lambda trainer, _: advance(trainer.current_epoch),
             on_train_epoch_end=end_epoch,
         )
-        yield Supervision([callback], str(checkpoint) if checkpoint.exists() else None, device)
+        yield TrainerOptions([callback], str(checkpoint) if checkpoint.exists() else None, device)

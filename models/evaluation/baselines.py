@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from models.history.history import History
-from models.history.vocabulary import DAY, N_TYPES, UNKNOWN_GROUP, WEEK
+from models.history.vocabulary import DAY_SECONDS, N_TYPES, UNKNOWN_GROUP, WEEK_SECONDS
 from models.runs import runs
 from models.simulator.paths import Paths
 
 RESAMPLED_WEEKS = 12
-MEMORY = 30 * DAY
+MEMORY = 30 * DAY_SECONDS
 GAMMA_SHAPE = 5
 REPOS_A_PART = 500
 PATHS_A_PART = 50_000
@@ -105,9 +105,9 @@ def baseline_paths(
     """
     if name == "silence":
         return
-    horizon, n = days * DAY, distinct_paths(name, paths)
+    horizon, n = days * DAY_SECONDS, distinct_paths(name, paths)
     rng = np.random.default_rng([seed, history.origin])
-    same_weekday = (np.arange(SEARCHED_WEEKS) - (-horizon // WEEK)) * WEEK
+    same_weekday = (np.arange(SEARCHED_WEEKS) - (-horizon // WEEK_SECONDS)) * WEEK_SECONDS
     lags = {"replay": np.append(horizon, same_weekday), "resample": same_weekday}
     for repos in _parts(history, days, paths):
         to_draw, copies = history.forecast_types[repos], Paths.joined([])

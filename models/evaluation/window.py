@@ -8,7 +8,7 @@ import polars as pl
 from models.evaluation import metrics
 from models.evaluation.names import LOSSES
 from models.history.history import History
-from models.history.vocabulary import DAY, N_TYPES
+from models.history.vocabulary import DAY_SECONDS, N_TYPES
 from models.simulator.paths import Paths
 
 ACTIVE_DAYS = 90
@@ -34,7 +34,7 @@ class Window:
 
     def __init__(self, past: History, later: History) -> None:
         self.past, self.later, self.number = past, later, _same_repos(past, later)
-        self.days = (later.origin - past.origin) // DAY
+        self.days = (later.origin - past.origin) // DAY_SECONDS
         start, end = (np.full(len(past), history.origin) for history in (past, later))
         seen = later.observed.between(self.number, start, end)[:, :N_TYPES] > 0
         self.types = seen & past.forecast_types & (self.number >= 0)[:, None]
@@ -55,7 +55,7 @@ class Window:
 
     def _counts(self, paths: Paths, repos: int, n: int) -> list[np.ndarray]:
         """[repos, types, paths] and [repos, days, paths]."""
-        day = (paths.time - self.past.origin) // DAY
+        day = (paths.time - self.past.origin) // DAY_SECONDS
         return [
             np.bincount(
                 (paths.repo * cells + cell) * n + paths.path, minlength=repos * cells * n
@@ -94,7 +94,9 @@ class Window:
             losses[repos] = self._losses(part, repos, n)
             gaps.append(_tally([_gaps(part)]))
         # Coverage of a dormant repository's certain zero says little, and one path has no interval.
-        active = np.unique(self.past.repo[self.past.time > self.past.origin - ACTIVE_DAYS * DAY])
+        active = np.unique(
+            self.past.repo[self.past.time > self.past.origin - ACTIVE_DAYS * DAY_SECONDS]
+        )
         losses[~np.isin(everyone, active) | (n == 1), -1] = np.nan
         table = pl.DataFrame(losses, [*LOSSES, "cover80"]).fill_nan(None)
         table = self.past.repos.select("key").hstack(table)[self.scored]

@@ -9,7 +9,7 @@ import polars as pl
 
 from models.errors import NotEnoughData
 from models.history.observed import ANY, Observed
-from models.history.vocabulary import ALL_SECONDS, DAY, MEMORY_DAYS, N_TYPES, TYPES
+from models.history.vocabulary import ALL_SECONDS, DAY_SECONDS, MEMORY_DAYS, N_TYPES, TYPES
 
 STALE_DAYS = 14
 MIN_OBSERVED_DAYS = 7
@@ -98,14 +98,14 @@ class History:
     @cached_property
     def recent_rates(self) -> np.ndarray:
         """[repos]: events an observed day over the last 30, as a rough measure of work."""
-        recent = self.time >= self.origin - 30 * DAY
-        days = self.seen_lately(30)[:, ANY] / DAY
+        recent = self.time >= self.origin - 30 * DAY_SECONDS
+        days = self.seen_lately(30)[:, ANY] / DAY_SECONDS
         return np.bincount(self.repo[recent], minlength=len(self)) / days.clip(1)
 
     def seen_lately(self, days: int) -> np.ndarray:
         """[repos, types + 1]: the seconds observed in the `days` before the origin."""
         now = np.full(len(self), self.origin)
-        return self.observed.between(np.arange(len(self)), now - days * DAY, now)
+        return self.observed.between(np.arange(len(self)), now - days * DAY_SECONDS, now)
 
     def rows(self, repos: np.ndarray, since: int = 0) -> np.ndarray:
         """The events of some repositories, which are given in ascending order."""
@@ -117,7 +117,7 @@ class History:
 
         A type that was watched only before a repository's first event says nothing of its rate.
         """
-        since, enough = time - MEMORY_DAYS * DAY, MIN_OBSERVED_DAYS * DAY
+        since, enough = time - MEMORY_DAYS * DAY_SECONDS, MIN_OBSERVED_DAYS * DAY_SECONDS
         seen = self.observed.between(repo, since, time)
         in_life = self.observed.between(repo, np.maximum(since, self.birth[repo]), time)
         known = (seen >= enough) & (in_life >= np.minimum(enough, in_life[:, [ANY]] / 2))

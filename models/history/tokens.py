@@ -8,7 +8,7 @@ import numpy as np
 
 from models.history.history import History
 from models.history.observed import ANY
-from models.history.vocabulary import MARKER, MONTH, NO_GROUP, START
+from models.history.vocabulary import MARKER, MONTH_SECONDS, NO_GROUP, START
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,15 @@ def tokenize(history: History, groups: np.ndarray) -> Tokens:
     is_first = np.diff(repo, prepend=-1) > 0
     is_last = np.roll(is_first, -1)
     silence = np.where(is_last, history.origin, np.roll(time, -1)) - time
-    months = (silence - 1).clip(0) // MONTH
+    months = (silence - 1).clip(0) // MONTH_SECONDS
 
     after = np.repeat(np.arange(len(repo)), months)
     nth = np.arange(len(after)) - np.repeat(months.cumsum() - months, months) + 1
-    marked = time[after] + nth * MONTH
-    seen = history.observed.between(repo[after], marked - MONTH, marked)[:, ANY] > 0.9 * MONTH
+    marked = time[after] + nth * MONTH_SECONDS
+    seen = (
+        history.observed.between(repo[after], marked - MONTH_SECONDS, marked)[:, ANY]
+        > 0.9 * MONTH_SECONDS
+    )
     after, marked, first = after[seen], marked[seen], np.flatnonzero(is_first)
 
     # Markers are listed first: the last ones of a repository and the next start token share a slot.

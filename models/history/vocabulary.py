@@ -1,9 +1,9 @@
 """The paper's event types and tokens, and the units of time."""
 
-HOUR = 3_600
-DAY = 24 * HOUR
-WEEK = 7 * DAY
-MONTH = 720 * HOUR
+HOUR_SECONDS = 3_600
+DAY_SECONDS = 24 * HOUR_SECONDS
+WEEK_SECONDS = 7 * DAY_SECONDS
+MONTH_SECONDS = 720 * HOUR_SECONDS
 
 # Past any time or day, so that `number * ALL_SECONDS + time` sorts by the number, then the time.
 ALL_SECONDS = 2**34

@@ -19,7 +19,7 @@ class _Table:
         return self.rows[np.where(self.keys[at] == keys, at, -1)]
 
 
-class Activity:
+class GroupActivity:
     """Taken once, over the events before `end`. A group that had none has zeros."""
 
     def __init__(self, history: History, groups: np.ndarray, end: int) -> None:

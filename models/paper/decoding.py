@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from models.history.tokens import Tokens, Triples
-from models.history.vocabulary import MARKER, MONTH, N_TYPES, NO_GROUP
+from models.history.vocabulary import MARKER, MONTH_SECONDS, N_TYPES, NO_GROUP
 from models.paper.network import PaperNetwork
-from models.paper.windows import Windows
+from models.paper.windows import TokenWindows
 from models.runs import runs
 from models.simulator.paths import Paths
 
@@ -21,7 +21,7 @@ def _blocks(items: np.ndarray) -> list[np.ndarray]:
 
 
 def _decode_block(
-    network: PaperNetwork, windows: Windows, repo: np.ndarray, end: int, most: int
+    network: PaperNetwork, windows: TokenWindows, repo: np.ndarray, end: int, most: int
 ) -> Iterator[Paths]:
     last = windows.tokens.last[repo]
     window, time = windows.ending_at(last), windows.tokens.time[last]
@@ -39,7 +39,7 @@ def _decode_block(
         yield Paths(repo, np.zeros_like(repo), token.type, token.group, time)
 
 
-def decode(network: PaperNetwork, windows: Windows, end: int, most: int) -> Iterator[Paths]:
+def decode(network: PaperNetwork, windows: TokenWindows, end: int, most: int) -> Iterator[Paths]:
     """The one path of each repository, of at most `most` tokens.
 
     The clock starts at the last token. What falls before the origin is read on, but not given out.
@@ -59,7 +59,7 @@ def repeated(part: Paths, paths: int) -> Iterator[Paths]:
 
 
 def predict_each(
-    network: PaperNetwork, windows: Windows, tokens: Tokens, last: np.ndarray
+    network: PaperNetwork, windows: TokenWindows, tokens: Tokens, last: np.ndarray
 ) -> Triples:
     """The token after each of `last`, which are numbers in `tokens`: the history with its markers.
 
@@ -69,6 +69,6 @@ def predict_each(
     parts = [network.predict(windows.steps(block)) for block in _blocks(own)]
     kind, group, delay = (np.concatenate(field) for field in zip(*parts, strict=True))
     delay = (delay - (tokens.time[last] - windows.tokens.time[own])).clip(0)
-    silent = delay > MONTH
-    kind[silent], group[silent], delay[silent] = MARKER, NO_GROUP, MONTH
+    silent = delay > MONTH_SECONDS
+    kind[silent], group[silent], delay[silent] = MARKER, NO_GROUP, MONTH_SECONDS
     return Triples(kind, group, delay)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from models.history.tokens import Triples
-from models.history.vocabulary import HOUR
+from models.history.vocabulary import HOUR_SECONDS
 from models.paper import metrics
 from models.paper.truth import Truth
 
@@ -28,7 +28,7 @@ def _labels(name: str, predicted: np.ndarray, truth: np.ndarray, precision: Prec
 def _scores(predicted: Triples, truth: Triples, precision: Precision) -> Scores:
     return {
         **_labels("type", predicted.type, truth.type, precision),
-        "dtw": metrics.warping_distance(predicted.delay / HOUR, truth.delay / HOUR),
+        "dtw": metrics.warping_distance(predicted.delay / HOUR_SECONDS, truth.delay / HOUR_SECONDS),
         **_labels("group", predicted.group, truth.group, precision),
         "count_mae": metrics.count_error(predicted.type, truth.type),
         "popularity_mae": metrics.popularity_error(predicted.type, truth.type),

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy, one_hot, softplus
 
 from models.history.tokens import Triples
-from models.history.vocabulary import HOUR, MARKER, MONTH, NO_GROUP, START
+from models.history.vocabulary import HOUR_SECONDS, MARKER, MONTH_SECONDS, NO_GROUP, START
 from models.paper.settings import NetworkSettings
 from models.paper.variants import Variant
 from models.simulator.events.encoder import OneHotInputs, Steps, TokenEncoder
@@ -73,7 +73,7 @@ class PaperNetwork(nn.Module):
             return Triples(kind, np.zeros_like(kind), np.zeros_like(kind))
         group = _likeliest(others[0], [] if self.variant.marker else [NO_GROUP])
         hours = 10 ** (others[1][:, 0].double().clamp(0, LONGEST).numpy() / 10) - 1
-        delay = (hours * HOUR).round().astype(np.int64)
+        delay = (hours * HOUR_SECONDS).round().astype(np.int64)
         if self.variant.marker:
-            delay[(kind == MARKER) | (group == NO_GROUP) | (delay > MONTH)] = MONTH
+            delay[(kind == MARKER) | (group == NO_GROUP) | (delay > MONTH_SECONDS)] = MONTH_SECONDS
         return Triples(kind, group, delay)

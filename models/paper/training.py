@@ -13,13 +13,13 @@ from models.errors import NotEnoughData
 from models.history.history import History
 from models.history.observed import ANY
 from models.history.tokens import Triples
-from models.history.vocabulary import DAY, HOUR, START
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, START
 from models.paper.network import PaperNetwork, equation_1
 from models.paper.settings import NetworkSettings
-from models.paper.windows import Windows, log_normalised
+from models.paper.windows import TokenWindows, log_normalised
 from models.simulator.events.encoder import Steps
 from models.simulator.split import validation_start
-from models.training import FitReport, Supervision, fit, seeded
+from models.training import FitReport, TrainerOptions, fit, seeded
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class PaperModel:
     trained_before: int
 
 
-class Batch(NamedTuple):
+class PaperBatch(NamedTuple):
     steps: Steps
     targets: list[Tensor]
 
@@ -39,23 +39,23 @@ class PaperModule(lightning.LightningModule):
         super().__init__()
         self.network = network
 
-    def training_step(self, batch: Batch) -> Tensor:
+    def training_step(self, batch: PaperBatch) -> Tensor:
         return equation_1(self.network(batch.steps), batch.targets)
 
-    def validation_step(self, batch: Batch) -> None:
+    def validation_step(self, batch: PaperBatch) -> None:
         self.log("val_loss", self.training_step(batch), batch_size=len(batch.steps.type))
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.parameters(), fused=True)
 
 
-class Batches(Sequence[Batch]):
+class Batches(Sequence[PaperBatch]):
     """Holds token numbers only; a batch's windows are gathered when it is asked for."""
 
-    def __init__(self, windows: Windows, targets: np.ndarray, size: int) -> None:
+    def __init__(self, windows: TokenWindows, targets: np.ndarray, size: int) -> None:
         self.windows, self.targets, self.size = windows, targets, size
         self._epoch: np.random.Generator | None = None
-        self._left: Iterator[Batch] = iter(())
+        self._left: Iterator[PaperBatch] = iter(())
 
     def __len__(self) -> int:
         return -(-len(self.targets) // self.size)
@@ -64,10 +64,12 @@ class Batches(Sequence[Batch]):
         first = range(0, len(self.targets), self.size)[number]
         at = self.targets[first : first + self.size]
         kind, group, delay = Triples.of(self.windows.tokens, at)
-        targets = [torch.from_numpy(part) for part in (kind, group, log_normalised(delay / HOUR))]
-        return Batch(self.windows.steps(at - 1), targets)
+        targets = [
+            torch.from_numpy(part) for part in (kind, group, log_normalised(delay / HOUR_SECONDS))
+        ]
+        return PaperBatch(self.windows.steps(at - 1), targets)
 
-    def draw(self, rng: np.random.Generator) -> Batch:
+    def draw(self, rng: np.random.Generator) -> PaperBatch:
         """The next batch of a shuffled pass. Each epoch comes with a generator of its own."""
         if rng is not self._epoch:
             shuffled = Batches(self.windows, rng.permutation(self.targets), self.size)
@@ -76,10 +78,10 @@ class Batches(Sequence[Batch]):
 
 
 def training_end(history: History, settings: NetworkSettings) -> int:
-    return max(history.origin - settings.validation_days * DAY, validation_start(history))
+    return max(history.origin - settings.validation_days * DAY_SECONDS, validation_start(history))
 
 
-def learnable(windows: Windows) -> np.ndarray:
+def learnable(windows: TokenWindows) -> np.ndarray:
     """The tokens whose delay was observed, and so is not a gap in the data."""
     tokens, observed = windows.tokens, windows.history.observed
     known = tokens.type != START
@@ -92,11 +94,11 @@ def learnable(windows: Windows) -> np.ndarray:
 
 
 def fit_paper(
-    windows: Windows,
+    windows: TokenWindows,
     n_groups: int,
     settings: NetworkSettings,
     seed: int,
-    supervision: Supervision | None = None,
+    options: TrainerOptions | None = None,
 ) -> tuple[PaperModel, FitReport]:
     targets = learnable(windows)
     is_early = windows.tokens.time[targets] < windows.trained_before
@@ -115,7 +117,7 @@ def fit_paper(
         epochs=settings.epochs,
         patience=settings.epochs,
         seed=seed,
-        supervision=supervision,
+        options=options,
         clip=None,
     )
     return PaperModel(network, windows.length, windows.trained_before), report

@@ -5,8 +5,8 @@ import torch
 
 from models.history.history import History
 from models.history.tokens import Triples, tokenize
-from models.history.vocabulary import HOUR, MARKER, N_TOKENS, PADDING, UNKNOWN_GROUP
-from models.paper.activity import Activity
+from models.history.vocabulary import HOUR_SECONDS, MARKER, N_TOKENS, PADDING, UNKNOWN_GROUP
+from models.paper.activity import GroupActivity
 from models.paper.variants import Variant
 from models.repos.embeddings import RepoEmbeddings
 from models.simulator.events.encoder import OneHotInputs, Steps
@@ -29,7 +29,7 @@ def repo_features(history: History, embeddings: RepoEmbeddings, variant: Variant
             return np.zeros((len(history), 0), np.float32)
 
 
-class Windows:
+class TokenWindows:
     def __init__(
         self,
         history: History,
@@ -45,7 +45,7 @@ class Windows:
             groups = users.to_numpy().astype(np.int64) + UNKNOWN_GROUP
         tokens = tokenize(history, groups)
         self.tokens = tokens if variant.marker else tokens.take(tokens.type != MARKER)
-        self.activity = Activity(history, groups, trained_before) if variant.activity else None
+        self.activity = GroupActivity(history, groups, trained_before) if variant.activity else None
         self.history, self.variant, self.trained_before = history, variant, trained_before
         self.repos, self.length = torch.tensor(repos), length
 
@@ -66,7 +66,7 @@ class Windows:
         return window
 
     def describe(self, repo: np.ndarray, window: Triples) -> Steps:
-        numbers = [log_normalised(window.delay / HOUR)[..., None]]
+        numbers = [log_normalised(window.delay / HOUR_SECONDS)[..., None]]
         if self.activity:
             numbers.append(self.activity.of(repo[:, None], window.group))
         arrays = window.type, window.group, np.concatenate(numbers, axis=-1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.history.vocabulary import DAY, N_TYPES
+from models.history.vocabulary import DAY_SECONDS, N_TYPES
 from models.simulator.paths import Paths
 
 FAN = (0.1, 0.25, 0.5, 0.75, 0.9)
@@ -29,7 +29,7 @@ def condense(
     for whole in parts:
         part = whole.take(np.isin(whole.repo, repos))
         rows, position = np.unique(repos.searchsorted(part.repo), return_inverse=True)
-        day = (part.time - origin) // DAY
+        day = (part.time - origin) // DAY_SECONDS
         so_far = _tally((position, part.path, day), (len(rows), paths, days)).cumsum(axis=2)
         fan[rows] = np.quantile(so_far, FAN, axis=1, method="inverted_cdf").swapaxes(0, 1)
         by_role[rows] = _tally((position, roles[part.group]), by_role[rows].shape) / paths

@@ -10,8 +10,8 @@ from models.history.vocabulary import N_TYPES, RESERVED_GROUPS
 from models.report.activity import daily_activity, recent_counts
 from models.report.futures import condense
 from models.report.roles import Roles
-from models.simulator.outlook import TOTAL
 from models.simulator.paths import Paths
+from models.simulator.summary import TOTAL
 
 HISTORY_DAYS = 182
 ROLE_DAYS = 90
@@ -34,7 +34,7 @@ def portraits(
     paths: int,
     roles: Roles | None,
 ) -> pl.DataFrame:
-    """A row for each of `repos`, which ascend. `forecast` is the `outlook` of the same paths."""
+    """A row for each of `repos`, which ascend. `forecast` is the summary of the same paths."""
     of_group = roles.of_group if roles else np.zeros(RESERVED_GROUPS, np.int64)
     futures = condense(parts, repos, history.origin, days, paths, of_group)
     by_type = forecast.filter(pl.col("type") != TOTAL).select("mean", "q10", "q90")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.history.history import History
-from models.history.vocabulary import DAY, HOUR, N_TYPES
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, N_TYPES
 from models.simulator.clock import Clock
 
 RHYTHM_DAYS = 364
@@ -19,10 +19,10 @@ def _observed_share(history: History, first_hour: int, hours: int) -> np.ndarray
     events, seconds = np.zeros((2, scopes, N_TYPES))
     np.add.at(events, (observed.repo_scope[history.repo], history.type), 1)
     np.add.at(seconds, observed.scope, (end - start)[:, None] * seen)
-    rate = ((events / seconds.clip(DAY))[observed.scope] * seen).sum(axis=1)
+    rate = ((events / seconds.clip(DAY_SECONDS))[observed.scope] * seen).sum(axis=1)
     change = np.zeros(hours + 1)
     for times, sign in ((start, 1), (end, -1)):
-        np.add.at(change, (times // HOUR - first_hour).clip(0, hours), sign * rate)
+        np.add.at(change, (times // HOUR_SECONDS - first_hour).clip(0, hours), sign * rate)
     share = change.cumsum()[:hours].clip(0)
     return share / max(share.max(), 1e-12)
 
@@ -58,15 +58,15 @@ def _season(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 def fit_clock(history: History) -> Clock:
-    first_day = int(history.time.min() // DAY)
-    past_days = history.origin // DAY - first_day
+    first_day = int(history.time.min() // DAY_SECONDS)
+    past_days = history.origin // DAY_SECONDS - first_day
     days = past_days + RHYTHM_DAYS
     hour = np.arange(days * 24)
     share = _observed_share(history, first_day * 24, len(hour))
 
     # A burst in one repository counts for less than its size.
     cell, size = np.unique(
-        history.repo * len(hour) + history.time // HOUR - first_day * 24, return_counts=True
+        history.repo * len(hour) + history.time // HOUR_SECONDS - first_day * 24, return_counts=True
     )
     actual = np.bincount(cell % len(hour), np.sqrt(size), len(hour))
 
@@ -77,4 +77,4 @@ def fit_clock(history: History) -> Clock:
     pace /= pace[: 7 * 24].mean()
     by_day = (values.reshape(days, 24).sum(axis=1) for values in (actual, pace * share))
     pace *= _season(*by_day).repeat(24)
-    return Clock(first_day * DAY, np.concatenate([[0], pace.cumsum() / 24]))
+    return Clock(first_day * DAY_SECONDS, np.concatenate([[0], pace.cumsum() / 24]))

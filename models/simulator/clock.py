@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from models.history.vocabulary import HOUR
+from models.history.vocabulary import HOUR_SECONDS
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Clock:
         return np.diff(self.readings, append=self.readings[-1])
 
     def __call__(self, time: np.ndarray) -> np.ndarray:
-        hours = np.maximum((time - self.start) / HOUR, 0)
+        hours = np.maximum((time - self.start) / HOUR_SECONDS, 0)
         whole = hours.astype(np.int64)
         hours -= whole
         hours *= self._pace.take(whole, mode="clip")
@@ -28,6 +28,6 @@ class Clock:
     def time_at(self, reading: np.ndarray) -> np.ndarray:
         whole = (np.searchsorted(self.readings, reading) - 1).clip(0, len(self.readings) - 2)
         before = self.readings[whole]
-        return self.start + HOUR * (
+        return self.start + HOUR_SECONDS * (
             whole + (reading - before) / (self.readings[whole + 1] - before)
         )

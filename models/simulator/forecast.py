@@ -7,12 +7,12 @@ import numpy as np
 import torch
 
 from models.history.history import History
-from models.history.vocabulary import DAY, MONTH
+from models.history.vocabulary import DAY_SECONDS, MONTH_SECONDS
 from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.clock import Clock
 from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.network import CountNetwork, Windows
+from models.simulator.counts.network import CountInputs, CountNetwork
 from models.simulator.counts.sampling import draw_counts
 from models.simulator.events.network import CONTEXT, EventNetwork
 from models.simulator.events.sampler import Start, sample_events
@@ -29,7 +29,7 @@ MAX_SHARDS = 64
 class Block:
     """Repositories whose paths are stepped together."""
 
-    windows: Windows
+    windows: CountInputs
     start: Start
 
 
@@ -60,8 +60,10 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
         last = sequences.last[repos[rows]]
         context = sequences.steps(last, CONTEXT)[0]
         # Markers stop where observation does, so the last token can be more than a month old.
-        silence = (history.origin - sequences.tokens.time[last]).clip(max=MONTH)
-        start = Start(context, sequences.usual_groups(last), silence, sequences.heat[last])
+        silence = (history.origin - sequences.tokens.time[last]).clip(max=MONTH_SECONDS)
+        start = Start(
+            context, sequences.usual_groups(last), silence, sequences.decayed_counts[last]
+        )
         return Block(windows.take(torch.from_numpy(rows)), start)
 
     blocks_a_shard = max(1.0, load.sum() / MAX_SHARDS)
@@ -75,7 +77,7 @@ def sample_shard(
 ) -> Iterator[Paths]:
     """One part for each block, in order of repository, path and time."""
     rng = np.random.default_rng([seed, shard.origin, shard.number])
-    end = shard.origin + shard.days * DAY
+    end = shard.origin + shard.days * DAY_SECONDS
     for block in shard.blocks:
         with torch.inference_mode():
             drawn = draw_counts(counts(block.windows), paths, rng)

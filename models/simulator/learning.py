@@ -10,7 +10,7 @@ import torch
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 
 from models.simulator.settings import TrainingSettings
-from models.training import FitReport, Supervision, fit
+from models.training import FitReport, TrainerOptions, fit
 
 Draw = Callable[[np.random.Generator], Any]
 
@@ -50,20 +50,18 @@ class Annealed(lightning.LightningModule):
         steps: int,
         settings: TrainingSettings,
         seed: int,
-        supervision: Supervision | None,
+        options: TrainerOptions | None,
     ) -> FitReport:
         """Train on the early data, stop by the later, then train on both for a while more.
 
         The validation period is the newest, and so the most like what is to be forecast.
         """
         same = {"steps": steps, "patience": settings.patience, "seed": seed}
-        report = fit(
-            self, early, validation, epochs=settings.epochs, supervision=supervision, **same
-        )
+        report = fit(self, early, validation, epochs=settings.epochs, options=options, **same)
         # The best epoch is too noisy a guide to how much training the data can bear.
         if helpful := sum(loss < report.losses[0] for loss in report.losses):
             self.rate *= self.again**0.5
             epochs = math.ceil(helpful * self.again)
-            device = Supervision(device=settings.device)
-            fit(self, everything, [], epochs=epochs, supervision=device, **same)
+            device = TrainerOptions(device=settings.device)
+            fit(self, everything, [], epochs=epochs, options=device, **same)
         return report

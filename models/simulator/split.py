@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from models.errors import NotEnoughData
 from models.history.history import MIN_OBSERVED_DAYS, History
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY_SECONDS
 
 VALIDATION_SHARE = 0.2
 MAX_VALIDATION_DAYS = 180
@@ -12,8 +12,8 @@ MAX_VALIDATION_DAYS = 180
 
 def validation_start(history: History) -> int:
     """The midnight from which events validate rather than train."""
-    end = min(history.origin, int(history.observed.last_seen().max())) // DAY
-    days = end - int(history.time.min() // DAY)
+    end = min(history.origin, int(history.observed.last_seen().max())) // DAY_SECONDS
+    days = end - int(history.time.min() // DAY_SECONDS)
     if days < MIN_OBSERVED_DAYS:
         cut = datetime.fromtimestamp(history.origin, UTC)
         raise NotEnoughData(
@@ -21,4 +21,4 @@ def validation_start(history: History) -> int:
             f"{MIN_OBSERVED_DAYS}. Choose a later date, or add earlier data with "
             "`gitevolve fetch` or `gitevolve backfill`."
         )
-    return (end - min(round(VALIDATION_SHARE * days), MAX_VALIDATION_DAYS)) * DAY
+    return (end - min(round(VALIDATION_SHARE * days), MAX_VALIDATION_DAYS)) * DAY_SECONDS

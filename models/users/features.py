@@ -5,7 +5,7 @@ import polars as pl
 
 from models.history.history import History
 from models.history.pieces import PERSON, by_actor, first_with_person
-from models.history.vocabulary import DAY, HOUR, N_TOKENS, N_TYPES, TYPES
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, N_TOKENS, N_TYPES, TYPES
 
 PROFILE_COUNTS = ("followers", "following", "repos", "stars", "forks", "impact")
 TYPE_COUNTS = tuple(f"type_{kind}" for kind in range(N_TYPES))
@@ -41,14 +41,15 @@ def _behaviour(events: pl.DataFrame) -> pl.DataFrame:
     return (
         events.drop_nulls("actor")
         .with_columns(
-            touched=first_with_person(pl.col("repo")), days=first_with_person(pl.col("time") // DAY)
+            touched=first_with_person(pl.col("repo")),
+            days=first_with_person(pl.col("time") // DAY_SECONDS),
         )
         .with_columns((pl.col("type") == kind).alias(name) for kind, name in enumerate(TYPE_COUNTS))
         .group_by("actor")
         .agg(
             pl.col(*TYPE_COUNTS, "touched", "days").sum(),
             events=pl.len(),
-            span=(pl.col("time").max() - pl.col("time").min()) / DAY,
+            span=(pl.col("time").max() - pl.col("time").min()) / DAY_SECONDS,
         )
     )
 
@@ -69,7 +70,9 @@ def user_table(history: History, profiles: pl.DataFrame, events: pl.DataFrame) -
 
 def mean_activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     """Each group's mean, log-normalised, of the gaps' mean and variance and the counts by token."""
-    gaps = pl.when(pl.struct(by) == pl.struct(by).shift()).then(pl.col("time").diff() / HOUR)
+    gaps = pl.when(pl.struct(by) == pl.struct(by).shift()).then(
+        pl.col("time").diff() / HOUR_SECONDS
+    )
     return (
         events.sort(*by, "time")
         .with_columns(gap=gaps)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History, is_bot
-from models.history.vocabulary import ALL_DAYS, DAY, TYPES
+from models.history.vocabulary import ALL_DAYS, DAY_SECONDS, TYPES
 
 PUSH, PULL = TYPES.index("PushEvent"), TYPES.index("PullRequestEvent")
 _PASSING = [TYPES.index("WatchEvent"), TYPES.index("ForkEvent")]
@@ -28,7 +28,7 @@ class Marks:
 
     @classmethod
     def of(cls, events: pl.DataFrame) -> "Marks":
-        cell = pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY
+        cell = pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY_SECONDS
         return cls(events.select(cell).to_series().to_numpy())
 
     @cached_property
@@ -41,10 +41,10 @@ class Marks:
 
     @property
     def time(self) -> np.ndarray:
-        return self.cell % ALL_DAYS * DAY
+        return self.cell % ALL_DAYS * DAY_SECONDS
 
     def _row(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY).clip(0))
+        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY_SECONDS).clip(0))
 
     def between(self, repo: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         return self._row(repo, end) - self._row(repo, start)
@@ -52,7 +52,7 @@ class Marks:
     def last(self, repo: np.ndarray, time: np.ndarray, nth: int = 1) -> np.ndarray:
         """The day of the nth last mark before `time`, or -1."""
         cell = np.append(-1, self.cell)[(self._row(repo, time) - nth + 1).clip(0)]
-        return np.where(cell // ALL_DAYS == repo, cell % ALL_DAYS * DAY, -1)
+        return np.where(cell // ALL_DAYS == repo, cell % ALL_DAYS * DAY_SECONDS, -1)
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,6 @@ class Activity:
         self, repo: np.ndarray, channel: np.ndarray, start: np.ndarray, end: np.ndarray
     ) -> np.ndarray:
         """The days of a repository's life on which development would have been seen."""
-        born = self.history.birth[repo] // DAY * DAY
+        born = self.history.birth[repo] // DAY_SECONDS * DAY_SECONDS
         seen = self.history.observed.between(repo, np.maximum(start, born), end)
-        return seen[np.arange(len(repo)), channel] * (channel >= 0) / DAY
+        return seen[np.arange(len(repo)), channel] * (channel >= 0) / DAY_SECONDS

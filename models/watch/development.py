@@ -6,15 +6,15 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY_SECONDS
 from models.watch.activity import Activity, Marks
 from models.watch.names import QUIET_DAYS
 
-HORIZON = QUIET_DAYS * DAY
+HORIZON = QUIET_DAYS * DAY_SECONDS
 LAGS = (14, 30, QUIET_DAYS, 180, 365, 730, 1825)
 QUARTERS = 20
 MOSTLY = 0.8  # the share of a window that must have been observed for it to count as quiet
-STEP = 30 * DAY
+STEP = 30 * DAY_SECONDS
 EXAMPLE_ORIGINS = 120
 MAX_EXAMPLES = 60_000
 HALF_LIFE_DAYS = 1000
@@ -41,7 +41,7 @@ class Pasts:
         repo, time, channel = repo[keep], time[keep], channel[keep]
 
         def since(days: tuple[int, ...] | range) -> tuple[np.ndarray, np.ndarray]:
-            starts = [time - lag * DAY for lag in days]
+            starts = [time - lag * DAY_SECONDS for lag in days]
             return (
                 np.column_stack([activity.development.between(repo, at, time) for at in starts]),
                 np.column_stack([activity.days_seen(repo, channel, at, time) for at in starts]),
@@ -79,7 +79,7 @@ def _features(activity: Activity, pasts: Pasts) -> np.ndarray:
     born, last = activity.history.birth[repo], activity.development.last(repo, time)
 
     def rates(marks: Marks) -> np.ndarray:
-        days = [marks.between(repo, time - lag * DAY, time) for lag in LAGS]
+        days = [marks.between(repo, time - lag * DAY_SECONDS, time) for lag in LAGS]
         return np.log((np.column_stack(days) + 0.5) / (pasts.seen + 15) * QUIET_DAYS)
 
     def days_since(then: np.ndarray) -> np.ndarray:
@@ -87,7 +87,9 @@ def _features(activity: Activity, pasts: Pasts) -> np.ndarray:
 
     uses = (activity.use, activity.talk, activity.proposals)
     waiting = [
-        activity.proposals.between(repo, np.maximum(last + DAY, time - lag * DAY), time)
+        activity.proposals.between(
+            repo, np.maximum(last + DAY_SECONDS, time - lag * DAY_SECONDS), time
+        )
         for lag in (7, 30, LAGS[-1])
     ]
     odds = _rule_of_thumb(pasts)
@@ -131,7 +133,7 @@ class Examples:
 
     def weights(self, origin: int) -> np.ndarray:
         """Zero for a window that had not ended by the origin."""
-        age = (origin - HORIZON - self.pasts.time) / DAY
+        age = (origin - HORIZON - self.pasts.time) / DAY_SECONDS
         return (self.observed & (age >= 0)) * 0.5 ** (age.clip(0) / HALF_LIFE_DAYS)
 
 

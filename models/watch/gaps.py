@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from models.history.vocabulary import DAY, TYPES
+from models.history.vocabulary import DAY_SECONDS, TYPES
 
 RECENT = timedelta(365)
 
@@ -23,7 +23,7 @@ def gaps(repos: pl.DataFrame, coverage: pl.DataFrame, origin: datetime) -> pl.Da
         .group_by("types", "start", "end")
         .agg(repos=pl.sum("len").cast(pl.Int64))
         .insert_column(
-            3, ((pl.col("end") - pl.col("start")).dt.total_seconds() / DAY).alias("days")
+            3, ((pl.col("end") - pl.col("start")).dt.total_seconds() / DAY_SECONDS).alias("days")
         )
         .sort(-pl.col("days"), "start", pl.col("types").list.join(","))
     )

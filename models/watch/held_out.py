@@ -9,7 +9,7 @@ import torch
 
 from models.history.history import STALE_DAYS, History
 from models.history.observed import ANY
-from models.history.vocabulary import DAY, UNKNOWN_GROUP
+from models.history.vocabulary import DAY_SECONDS, UNKNOWN_GROUP
 from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
@@ -18,7 +18,7 @@ from models.simulator.counts.sampling import draw_counts
 from models.simulator.counts.training import fit_counts
 from models.simulator.paths import Paths
 from models.simulator.settings import TrainingSettings
-from models.training import Supervision
+from models.training import TrainerOptions
 from models.watch.surges import first_time_shares, judge
 
 REPOS_A_PART = 500
@@ -31,9 +31,9 @@ def window_features(history: History, known: History) -> WindowFeatures:
 
 
 def fit_held_out(
-    past: History, settings: TrainingSettings, seed: int, supervision: Supervision | None = None
+    past: History, settings: TrainingSettings, seed: int, options: TrainerOptions | None = None
 ) -> CountNetwork:
-    return fit_counts(window_features(past, past), settings, seed, supervision)[0]
+    return fit_counts(window_features(past, past), settings, seed, options)[0]
 
 
 def shortened(settings: TrainingSettings) -> TrainingSettings:
@@ -55,7 +55,7 @@ def count_paths(
             forecast = network(features.describe(numbers[repos], start, length))
             counts = draw_counts(forecast, paths, rng)
         repo, path, kind = (axis.repeat(counts[counts > 0]) for axis in np.nonzero(counts))
-        time = past.origin + rng.integers(days * DAY, size=len(repo))
+        time = past.origin + rng.integers(days * DAY_SECONDS, size=len(repo))
         yield Paths(repos[repo], path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
 
 
@@ -64,11 +64,11 @@ def latest_window(
 ) -> pl.DataFrame | None:
     """Judges the last days as far as they were observed, for what had a forecast at their start."""
     history = features.history
-    start = history.origin - days * DAY
+    start = history.origin - days * DAY_SECONDS
     repos = np.flatnonzero(history.birth < start)
     starts = np.full(len(repos), start)
     windows, counts = features.with_outcomes(repos, starts, np.full(len(repos), days))
-    fresh = history.observed.between(repos, starts - STALE_DAYS * DAY, starts)[:, ANY] > 0
+    fresh = history.observed.between(repos, starts - STALE_DAYS * DAY_SECONDS, starts)[:, ANY] > 0
     seen = (windows.exposure.sum(dim=1) > 0) & torch.from_numpy(fresh)
     if not seen.any():
         return None

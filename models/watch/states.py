@@ -5,12 +5,12 @@ import polars as pl
 from scipy.special import bdtr
 
 from models.history.observed import ANY
-from models.history.vocabulary import DAY, TYPES
+from models.history.vocabulary import DAY_SECONDS, TYPES
 from models.watch.activity import PULL, Activity
 from models.watch.development import HORIZON, Examples, Pasts, no_development
 from models.watch.names import ACTIVE, DORMANT, QUIET_DAYS, SLOWING, STOPPED, UNOBSERVED
 
-YEAR = 365 * DAY
+YEAR = 365 * DAY_SECONDS
 REGULAR_DAYS = 6  # of development within a year
 PASSING_USE = 5  # stars and forks that show as much use as one issue or comment
 _USES = [TYPES.index(name) for name in ("IssuesEvent", "IssueCommentEvent", "WatchEvent")]
@@ -62,7 +62,7 @@ def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
         history.repos.select("key", state=state)
         .with_columns(
             p_no_development=pl.when(known).then(pl.Series(chance).round(6)),
-            last_development=pl.when(last >= 0).then(last // DAY).cast(pl.Date),
+            last_development=pl.when(last >= 0).then(last // DAY_SECONDS).cast(pl.Date),
             development_days=pl.when(known).then(days),
             usual_development_days=pl.Series(usual).round(1),
             merges_only=pl.Series(channel == PULL) & known,

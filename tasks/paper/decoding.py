@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from models.history.tokens import tokenize
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY_SECONDS
 from models.paper.baselines import untrained_path
 from tasks.paper.inputs import Inputs
 from tasks.runtime.stage import Result, stage
@@ -19,14 +19,14 @@ def decode_path(
 
     history, model = inputs.history(), load_object(trained / "model.pt")
     windows = inputs.windows(history, model.network.variant, model.window, model.trained_before)
-    save_paths(decode(model.network, windows, history.origin + days * DAY, most), out)
+    save_paths(decode(model.network, windows, history.origin + days * DAY_SECONDS, most), out)
 
 
 @stage(name="decode {inputs.origin:%Y-%m-%d} {name}")
 def decode_untrained(out: Path, name: str, inputs: Inputs, days: int, most: int, seed: int) -> None:
     history, users = inputs.history(), inputs.users()
     tokens = tokenize(history, users.of_events(history, load_profiles(inputs.selected)))
-    end = history.origin + days * DAY
+    end = history.origin + days * DAY_SECONDS
     save_paths([untrained_path(name, history, tokens, len(users.activity), end, most, seed)], out)
 
 

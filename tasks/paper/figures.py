@@ -9,7 +9,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from models.history.tokens import Triples
-from models.history.vocabulary import DAY, HOUR, N_TYPES, TYPES
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, N_TYPES, TYPES
 from models.paper.metrics import POPULAR
 from models.paper.truth import Truth
 
@@ -86,14 +86,14 @@ def delays(truth: Truth, models: Sequences, repo: int) -> Figure:
     figure, (top, bottom) = _figure(2, 1, 5)
     at = np.flatnonzero(truth.tokens.repo == repo)[1:][-DELAYS_SHOWN:]
     times, origin = truth.tokens.time[at], truth.past.origin
-    hours = Triples.of(truth.tokens, at).delay / HOUR
+    hours = Triples.of(truth.tokens, at).delay / HOUR_SECONDS
     for tested, colour, label in ((False, EARLIER, "before"), (True, COLOURS["truth"], "tested")):
         part = (times >= origin) == tested
         top.plot(times[part].astype("datetime64[s]"), hours[part], "o", ms=4, c=colour, label=label)
     top.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
     _name(top, truth, repo, f": the last {len(at)} delays")
     for model, rows in ({"truth": truth.sequences} | models).items():
-        own = rows.filter(repo=repo).head(DELAYS_SHOWN)["delay"] / HOUR
+        own = rows.filter(repo=repo).head(DELAYS_SHOWN)["delay"] / HOUR_SECONDS
         bottom.plot(range(1, len(own) + 1), own, "o-", ms=4, color=COLOURS[model], label=model)
     bottom.set_xlabel("token of the test period")
     for plot in (top, bottom):
@@ -121,7 +121,7 @@ def trends(truth: Truth, models: Sequences) -> Figure:
         plot.tick_params(axis="x", labelsize=9)
         plot.margins(y=0.1)
         _name(plot, truth, repo)
-    axes[0].set_ylabel(f"events in {period // DAY} days")
+    axes[0].set_ylabel(f"events in {period // DAY_SECONDS} days")
     return figure
 
 

@@ -16,7 +16,7 @@ from tasks.runtime.stage import Result
 from tasks.simulation.files import load_history, load_object, load_profiles
 
 if TYPE_CHECKING:
-    from models.paper.windows import Windows
+    from models.paper.windows import TokenWindows
     from models.users.groups import UserGroups
 
 BOTS_AND_UNKNOWN = 2
@@ -47,12 +47,12 @@ class Inputs:
 
     def windows(
         self, history: History, variant: Variant, length: int, trained_before: int
-    ) -> "Windows":
-        from models.paper.windows import Windows, repo_features
+    ) -> "TokenWindows":
+        from models.paper.windows import TokenWindows, repo_features
 
         groups = self.users().of_events(history, load_profiles(self.selected))
         repos = repo_features(history, load_object(self.embeddings / "repos.pt"), variant)
-        return Windows(history, variant, groups, repos, length, trained_before)
+        return TokenWindows(history, variant, groups, repos, length, trained_before)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import polars as pl
 
 from models.evaluation.names import BASELINES
 from models.evaluation.window import Window
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY_SECONDS
 from models.report.skill import standings
-from models.simulator.outlook import TOTAL, outlook
+from models.simulator.summary import TOTAL, summarise_paths
 from tasks.report.page import Remarks, write_page
 from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
@@ -37,10 +37,12 @@ def report_evaluation(
     losses = pl.read_parquet([score / "losses.parquet" for score in scores], glob=False)
     rival = metrics.filter(metric="count_crps")["best_baseline"][0]
 
-    history, outcomes = load_history(own[0].selected, own[0].origin), []
-    for sampled, after in zip(own, [*(s.selected for s in own[1:]), end], strict=True):
+    history, outcomes = load_history(own[0].history, own[0].origin), []
+    for sampled, after in zip(own, [*(s.history for s in own[1:]), end], strict=True):
         window = Window(history, load_history(after, sampled.origin + timedelta(days)))
-        forecast = outlook(history, map(window.observed, load_paths(sampled.shards)), days, paths)
+        forecast = summarise_paths(
+            history, map(window.observed, load_paths(sampled.shards)), days, paths
+        )
         outcomes.append(_outcomes(window, forecast).with_columns(origin=sampled.origin))
         history = window.later
     records = _records(pl.concat(outcomes), losses, models[0], rival)
@@ -107,7 +109,10 @@ def _records(outcomes: pl.DataFrame, losses: pl.DataFrame, model: str, rival: st
 def _happened(window: Window, repos: np.ndarray) -> pl.Series:
     """Each day's real events in the window, for the repositories that it scored."""
     real = window.truth.take(np.isin(window.truth.repo, repos))
-    cells = repos.searchsorted(real.repo) * window.days + (real.time - window.past.origin) // DAY
+    cells = (
+        repos.searchsorted(real.repo) * window.days
+        + (real.time - window.past.origin) // DAY_SECONDS
+    )
     daily = np.bincount(cells, minlength=len(repos) * window.days).reshape(len(repos), -1)
     return pl.select(pl.when(np.isin(repos, window.scored)).then(pl.Series(daily))).to_series()
 

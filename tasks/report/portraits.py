@@ -51,7 +51,7 @@ def portrait_data(
     roles = None
     if sampled.groups:
         users = load_object(sampled.groups / "groups.pt")
-        groups = users.of_events(history, load_profiles(sampled.selected))
+        groups = users.of_events(history, load_profiles(sampled.history))
         roles = describe_groups(history, groups, len(users.activity))
     table = portraits(history, repos, forecast, parts, days, paths, roles)
     if sampled.embeddings:

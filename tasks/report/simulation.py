@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from models.report.skill import standings
-from models.simulator.outlook import TOTAL
+from models.simulator.summary import TOTAL
 from models.watch.names import MODEL, SLOWING, STATES, STOPPED, UNOBSERVED
 from tasks.report.findings import findings, first_of_each_kind
 from tasks.report.page import Remarks, write_page
@@ -34,7 +34,7 @@ def report_simulation(
     paths: int,
     remarks: Remarks,
 ) -> None:
-    history = load_history(sampled.selected, sampled.origin)
+    history = load_history(sampled.history, sampled.origin)
     forecast = read_table(summary, "forecast")
     skill, reliability, gaps = (
         read_table(watched.trust, name) for name in ("skill", "reliability", "gaps")

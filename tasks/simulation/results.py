@@ -9,8 +9,8 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from models.history.vocabulary import TYPES
-from models.simulator.outlook import outlook
 from models.simulator.paths import Paths
+from models.simulator.summary import summarise_paths
 from storage.schema import TIME
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_paths
@@ -22,7 +22,7 @@ class Sampled:
 
     model: str
     origin: datetime
-    selected: Result
+    history: Result
     shards: list[Result]
     # What the model knew of users and repositories. A baseline has neither.
     groups: Result | None = None
@@ -43,7 +43,7 @@ def _named(sampled: Sampled, names: pl.Series, part: Paths) -> pl.DataFrame:
 
 def _frames(samples: list[Sampled]) -> Iterator[pl.DataFrame]:
     for sampled in samples:
-        names = load_history(sampled.selected, sampled.origin).repos["repo"]
+        names = load_history(sampled.history, sampled.origin).repos["repo"]
         yield from (_named(sampled, names, part) for part in load_paths(sampled.shards))
 
 
@@ -57,7 +57,7 @@ def collect_paths(out: Path, samples: list[Sampled]) -> None:
 
 @stage(name="summarise")
 def summarise(out: Path, sampled: Sampled, days: int, paths: int) -> None:
-    history = load_history(sampled.selected, sampled.origin)
-    table = outlook(history, load_paths(sampled.shards), days, paths)
+    history = load_history(sampled.history, sampled.origin)
+    table = summarise_paths(history, load_paths(sampled.shards), days, paths)
     table = table.with_columns(model=pl.lit(sampled.model), origin=sampled.origin, days=days)
     table.write_parquet(out / "forecast.parquet")

@@ -16,7 +16,7 @@ from models.evaluation.comparison import compare
 from models.evaluation.names import BASELINES, DEFAULT_MODEL
 from models.evaluation.window import Window
 from models.history.history import History
-from models.history.vocabulary import DAY, MAX_HORIZON_DAYS
+from models.history.vocabulary import DAY_SECONDS, MAX_HORIZON_DAYS
 from models.simulator.paths import Paths
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
@@ -39,7 +39,7 @@ def _most_windows(days: int) -> int:
 
 def _to_train_on(history: History, cut: datetime, days: int) -> History | None:
     """At least half of the history is left to train on."""
-    span = (history.origin - history.time.min()) // DAY + 1
+    span = (history.origin - history.time.min()) // DAY_SECONDS + 1
     for windows in range(min(_most_windows(days), span // 2 // days), 0, -1):
         with suppress(NotEnoughData):
             earlier = history.before(cut - timedelta(windows * days))

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from models.evaluation.names import BASELINES, DEFAULT_MODEL
-from models.simulator.outlook import TOTAL
+from models.simulator.summary import TOTAL
 from models.watch.names import CLOSED, MISSING, STATES, UNOBSERVED
 from models.watch.ranking import ranked
 from storage.names import some_names
@@ -79,12 +79,12 @@ def write_watchlist(
     """Also writes moments.parquet, which a later run takes as its `previous`."""
     from models.watch.changes import changes, moments
 
-    history = load_history(sampled.selected, sampled.origin)
+    history = load_history(sampled.history, sampled.origin)
     now = moments(history, load_paths(sampled.shards), paths).with_columns(origin=sampled.origin)
     now.rechunk().write_parquet(out / "moments.parquet")
     expected = read_table(summary, "forecast").filter(type=TOTAL)
     rows = (
-        _states(read_table(sampled.selected, "repos"), read_table(development, "standings"), roll)
+        _states(read_table(sampled.history, "repos"), read_table(development, "standings"), roll)
         .join(read_table(backtest, "latest"), on="key", how="left")
         .join(expected.select("repo", "mean", "q10", "q50", "q90"), on="repo", how="left")
         .with_columns(origin=sampled.origin, days=days)

@@ -19,8 +19,8 @@ from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.sampling import draw_counts
 from models.simulator.counts.training import fit_counts
-from models.simulator.outlook import outlook
 from models.simulator.settings import TrainingSettings
+from models.simulator.summary import summarise_paths
 from storage.archive.reader import read_archive
 from storage.cohort import Cohort
 from storage.days import midnight
@@ -81,7 +81,9 @@ def sums(rows, by, of):
 
 def simulated(history, model):
     paths = distinct_paths(model, 50)
-    rows = outlook(history, baseline_paths(model, history, HORIZON, paths, 0), HORIZON, paths)
+    rows = summarise_paths(
+        history, baseline_paths(model, history, HORIZON, paths, 0), HORIZON, paths
+    )
     return sums(rows.filter(pl.col("type").is_in(["PushEvent", "WatchEvent"])), "type", "mean")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History
-from models.history.vocabulary import DAY, TYPES
+from models.history.vocabulary import DAY_SECONDS, TYPES
 from storage.schema import TIME, USER_FACTS
 
 START = datetime(2023, 1, 2, tzinfo=UTC)  # a Monday
@@ -36,7 +36,7 @@ def poisson_events(rates, days, seed=0, types=("Push", "Watch")):
             "key": [f"o/r{number:03}" for number in repo],
             "type": [f"{kind}Event" for kind in rng.choice(types, len(repo))],
             "created_at": pl.from_epoch(
-                pl.Series(T0 + rng.integers(days * DAY, size=len(repo)))
+                pl.Series(T0 + rng.integers(days * DAY_SECONDS, size=len(repo)))
             ).cast(TIME),
             "actor": [f"u{number}" for number in rng.integers(60, size=len(repo))],
         }

@@ -30,7 +30,7 @@ def train(slope, folder, fail_at=None):
         line = Line()
     x = torch.linspace(-2, 2, 9)[:, None]
     with supervised(folder, "Line", 12, "cpu") as watch:
-        options = {"steps": 10, "epochs": 12, "patience": 2, "seed": 0, "supervision": watch}
+        options = {"steps": 10, "epochs": 12, "patience": 2, "seed": 0, "options": watch}
         report = fit(line, draw, [(x, slope * x)], **options)
     return line, report, len(drawn), line.loss((x, slope * x)).item()
 

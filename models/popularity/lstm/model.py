@@ -9,7 +9,7 @@ from models.popularity.lstm.module import Module
 from models.popularity.lstm.network import Network
 from models.popularity.lstm.windows import Windows
 from models.popularity.panel import BIN_DAYS, Panel
-from models.training import Supervision, fit, seeded
+from models.training import TrainerOptions, fit, seeded
 
 MEMBERS = 2
 EPOCHS = 5
@@ -68,6 +68,6 @@ class SharedLstm(Forecaster):
             epochs=EPOCHS,
             patience=PATIENCE,
             seed=seed,
-            supervision=Supervision(device="cpu"),  # the batches are too small to gain from a GPU
+            options=TrainerOptions(device="cpu"),  # the batches are too small to gain from a GPU
         )
         return network

@@ -9,7 +9,7 @@ from models.popularity.forecaster import Forecaster
 from models.popularity.intervals import error_quantiles, with_interval
 from models.popularity.panel import Panel, ahead, carried_forward, windows
 from models.popularity.paper.network import Network
-from models.training import Supervision, fit, seeded
+from models.training import TrainerOptions, fit, seeded
 
 LOOK_BACK = 8
 PATIENCE = 100
@@ -150,6 +150,6 @@ class PaperLstm(Forecaster):
             epochs=MOST_EPOCHS,
             patience=PATIENCE,
             seed=self._seed,
-            supervision=Supervision(device="cpu"),
+            options=TrainerOptions(device="cpu"),
         )
         return Fitted(network, scaling, self._look_back)

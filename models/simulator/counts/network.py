@@ -23,14 +23,14 @@ _FLOOR_PRIOR = 3e-4  # events a day, of each type
 _CONCENTRATION_PRIOR = 5.0
 
 
-class Windows(NamedTuple):
+class CountInputs(NamedTuple):
     repo: Tensor  # [windows]
     features: Tensor  # [windows, features]
     rates: Tensor  # [windows, lags, types], events a day
     exposure: Tensor  # [windows, types], days; zero for a type that is unknown
 
-    def take(self, rows: Tensor | slice) -> "Windows":
-        return Windows(*(field[rows] for field in self))
+    def take(self, rows: Tensor | slice) -> "CountInputs":
+        return CountInputs(*(field[rows] for field in self))
 
 
 class Counts(NamedTuple):
@@ -96,7 +96,7 @@ class _Rates(nn.Module):
         )
         self.lag_by_type = nn.Parameter(torch.zeros(MEMBERS, 1, N_TYPES, len(LAGS)))
 
-    def forward(self, windows: Windows, context: Tensor) -> Tensor:
+    def forward(self, windows: CountInputs, context: Tensor) -> Tensor:
         """[2, members, windows, types]: events a day, and the tilt."""
         [used] = windows.exposure.any(dim=0).nonzero(as_tuple=True)
         rates = windows.rates[:, :, used].transpose(1, 2)
@@ -129,7 +129,7 @@ class CountNetwork(nn.Module):
         for weight in (*last, self.rates.lag_by_type):
             weight.mul_(kept)
 
-    def forward(self, windows: Windows) -> Counts:
+    def forward(self, windows: CountInputs) -> Counts:
         context = self.layers(windows.features.expand(MEMBERS, -1, -1))
         weight, scale, shape, concentration = self.spread(context).split(len(_WEIGHT_PRIOR), dim=-1)
         rate, tilt = self.rates(windows, context)

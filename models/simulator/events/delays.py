@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.history.vocabulary import MONTH
+from models.history.vocabulary import MONTH_SECONDS
 from models.simulator.clock import Clock
 
-EDGES = np.unique(np.concatenate([np.arange(4), np.geomspace(5, MONTH, 45).round()]))
+EDGES = np.unique(np.concatenate([np.arange(4), np.geomspace(5, MONTH_SECONDS, 45).round()]))
 EDGES = EDGES.astype(np.int64)
 MARKER_BIN = len(EDGES) - 1
 N_BINS = MARKER_BIN + 1

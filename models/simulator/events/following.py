@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from models.history.vocabulary import MARKER, MONTH, NO_GROUP
+from models.history.vocabulary import MARKER, MONTH_SECONDS, NO_GROUP
 from models.simulator.clock import Clock
 from models.simulator.events import delays
 from models.simulator.events.network import CONTEXT, EventNetwork
-from models.simulator.events.prospects import Prospects
+from models.simulator.events.remaining import RemainingWindow
 from models.simulator.events.sequences import Sequences
 
 BLOCK = 1000
@@ -22,9 +22,9 @@ class NextTokens(NamedTuple):
 
 
 @torch.inference_mode()
-def _predict(network: EventNetwork, prospects: Prospects, last: np.ndarray) -> NextTokens:
-    steps, _ = prospects.sequences.steps(last, CONTEXT)
-    window, left, even = prospects.open(last)
+def _predict(network: EventNetwork, remaining: RemainingWindow, last: np.ndarray) -> NextTokens:
+    steps, _ = remaining.sequences.steps(last, CONTEXT)
+    window, left, even = remaining.open(last)
     situation = network.situation(network.encode(steps)[1][0], window, left)
     hazard = network.hazard(situation, even)
     outlasting = torch.nn.functional.pad(-hazard.cumsum(dim=1), (1, 0)).exp()
@@ -37,12 +37,12 @@ def _predict(network: EventNetwork, prospects: Prospects, last: np.ndarray) -> N
     inside, rows = chosen.clip(max=delays.MARKER_BIN - 1), torch.arange(len(last))
     delay = delays.EDGES[inside] + share * np.diff(delays.EDGES)[inside]
 
-    usual = prospects.sequences.usual_groups(last)[rows, kind]
+    usual = remaining.sequences.usual_groups(last)[rows, kind]
     groups = network.group_logits(timed[rows, inside], kind, usual, steps.group[:, -1])
     quiet = (outlasting[:, -1] > chance).numpy()
     return NextTokens(
         np.where(quiet, MARKER, kind.numpy()),
-        np.where(chosen == delays.MARKER_BIN, MONTH, delay.astype(np.int64)),
+        np.where(chosen == delays.MARKER_BIN, MONTH_SECONDS, delay.astype(np.int64)),
         np.where(quiet, NO_GROUP, groups.argmax(dim=1).numpy()),
     )
 
@@ -51,8 +51,8 @@ def predict_next(
     network: EventNetwork, sequences: Sequences, clock: Clock, last: np.ndarray
 ) -> NextTokens:
     """`last` holds token numbers; each is read with the tokens before it and none after."""
-    prospects = Prospects(sequences, clock)
+    remaining = RemainingWindow(sequences, clock)
     blocks = np.array_split(last, len(last) // BLOCK + 1)
-    parts = [_predict(network, prospects, block) for block in blocks if len(block)]
+    parts = [_predict(network, remaining, block) for block in blocks if len(block)]
     empty = [np.zeros(0, np.int64)] * len(NextTokens._fields)
     return NextTokens(*map(np.concatenate, zip(empty, *parts, strict=True)))

@@ -5,9 +5,12 @@ import torch
 from torch import Tensor
 
 from models.history.pieces import repo_slices
-from models.history.vocabulary import DAY, HOUR, WEEK
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 
-MEMORIES = np.array([120, HOUR, 8 * HOUR, 3 * DAY, 30 * DAY, 180 * DAY], np.float64)
+MEMORIES = np.array(
+    [120, HOUR_SECONDS, 8 * HOUR_SECONDS, 3 * DAY_SECONDS, 30 * DAY_SECONDS, 180 * DAY_SECONDS],
+    np.float64,
+)
 TOKEN_INPUTS = len(MEMORIES) + 6
 WINDOW_INPUTS = 4
 _FORGOTTEN = 30.0
@@ -17,30 +20,33 @@ def _tensor(columns: list[np.ndarray]) -> Tensor:
     return torch.from_numpy(np.stack(columns, axis=-1).astype(np.float32))
 
 
-def running_heat(repo: np.ndarray, time: np.ndarray) -> np.ndarray:
+def running_decayed_counts(repo: np.ndarray, time: np.ndarray) -> np.ndarray:
     """[tokens, memories]: decayed counts of the repository's tokens, up to and with each one."""
-    heat = np.empty((len(time), len(MEMORIES)), np.float32)
+    decayed_counts = np.empty((len(time), len(MEMORIES)), np.float32)
     for rows in repo_slices(repo):
         is_first = np.diff(repo[rows], prepend=-1) > 0
         delay = np.where(is_first, np.inf, np.diff(time[rows], prepend=0))
         for column, memory in enumerate(MEMORIES):
             elapsed = np.minimum(delay / memory, _FORGOTTEN).cumsum()
-            heat[rows, column] = np.exp(np.logaddexp.accumulate(elapsed) - elapsed)
-    return heat
+            decayed_counts[rows, column] = np.exp(np.logaddexp.accumulate(elapsed) - elapsed)
+    return decayed_counts
 
 
-def next_heat(heat: np.ndarray, delay: np.ndarray) -> np.ndarray:
-    return heat * np.exp(-delay[:, None] / MEMORIES) + 1
+def next_decayed_counts(decayed_counts: np.ndarray, delay: np.ndarray) -> np.ndarray:
+    return decayed_counts * np.exp(-delay[:, None] / MEMORIES) + 1
 
 
-def token_inputs(time: np.ndarray, delay: np.ndarray, heat: np.ndarray) -> Tensor:
-    angles = [(2 * np.pi * (time % period) / period).astype(np.float32) for period in (DAY, WEEK)]
+def token_inputs(time: np.ndarray, delay: np.ndarray, decayed_counts: np.ndarray) -> Tensor:
+    angles = [
+        (2 * np.pi * (time % period) / period).astype(np.float32)
+        for period in (DAY_SECONDS, WEEK_SECONDS)
+    ]
     return _tensor(
         [
             np.log1p(delay) / 4 - 2,
             delay < 2,
             *(wave(angle) for angle in angles for wave in (np.sin, np.cos)),
-            *np.moveaxis(np.log(heat) / 2, -1, 0),
+            *np.moveaxis(np.log(decayed_counts) / 2, -1, 0),
         ]
     )
 

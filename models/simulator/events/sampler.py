@@ -7,16 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.history.vocabulary import MARKER, MONTH, NO_GROUP
+from models.history.vocabulary import MARKER, MONTH_SECONDS, NO_GROUP
 from models.simulator.clock import Clock
 from models.simulator.events import delays
 from models.simulator.events.encoder import State, Steps
-from models.simulator.events.inputs import next_heat, token_inputs, window_inputs
-from models.simulator.events.legs import Legs, cut_legs
+from models.simulator.events.inputs import next_decayed_counts, token_inputs, window_inputs
 from models.simulator.events.network import EventNetwork
+from models.simulator.events.segments import Segments, cut_segments
 from models.simulator.paths import Paths
 
-LEGS_A_BATCH = 2048  # their tensors then fit in the processor's cache
+SEGMENTS_A_BATCH = 2048  # their tensors then fit in the processor's cache
 
 
 class Start(NamedTuple):
@@ -25,7 +25,7 @@ class Start(NamedTuple):
     context: Steps
     usual: Tensor  # [repos, types, groups]
     silence: np.ndarray  # seconds since the last token, a month at most
-    heat: np.ndarray
+    decayed_counts: np.ndarray
 
 
 def _draw(logits: Tensor, rng: np.random.Generator) -> Tensor:
@@ -38,16 +38,19 @@ def _walk(
     network: EventNetwork,
     start: Start,
     state: State,
-    legs: Legs,
+    segments: Segments,
     clock: Clock,
     rng: np.random.Generator,
 ) -> Iterator[Paths]:
     """One part for each step."""
-    hidden, cell = (part[legs.repo] for part in state)
-    time, heat = legs.begin - start.silence[legs.repo], start.heat[legs.repo]
-    group = start.context.group[legs.repo, -1]
+    hidden, cell = (part[segments.repo] for part in state)
+    time, decayed_counts = (
+        segments.begin - start.silence[segments.repo],
+        start.decayed_counts[segments.repo],
+    )
+    group = start.context.group[segments.repo, -1]
     while len(time):
-        repo, path, counts, begin, end = legs
+        repo, path, counts, begin, end = segments
         left, due = torch.from_numpy(counts).float(), counts.sum(axis=1)
         window = window_inputs(delays.log_time_left(clock, time[:, None], end)[:, 0], due)
         situation = network.situation(hidden, window, left)
@@ -56,8 +59,10 @@ def _walk(
         log_left = delays.log_time_left(clock, edges, end)
         hazard = network.hazard(situation, delays.even_hazard(log_left, due))
         delay_bin, drawn = delays.draw_delay(clock, log_left, end, hazard, rng)
-        real = (delay_bin != delays.MARKER_BIN) | (time + MONTH >= end)
-        drawn = np.where(real, np.minimum(np.maximum(drawn, edges[:, 0]), end - 1), time + MONTH)
+        real = (delay_bin != delays.MARKER_BIN) | (time + MONTH_SECONDS >= end)
+        drawn = np.where(
+            real, np.minimum(np.maximum(drawn, edges[:, 0]), end - 1), time + MONTH_SECONDS
+        )
 
         timed = network.with_delay(situation, torch.from_numpy(delay_bin))
         kind = _draw(network.type_logits(timed, left), rng)
@@ -69,14 +74,21 @@ def _walk(
 
         delay, time, live = drawn - time, drawn, np.flatnonzero(due > real)
         if len(live) < len(time):
-            legs, delay, time, heat = legs.take(live), delay[live], time[live], heat[live]
+            segments, delay, time, decayed_counts = (
+                segments.take(live),
+                delay[live],
+                time[live],
+                decayed_counts[live],
+            )
             rows = torch.from_numpy(live)
             hidden, cell, kind, group = (
                 part.index_select(0, rows) for part in (hidden, cell, kind, group)
             )
-        heat = next_heat(heat, delay)
-        numbers = token_inputs(time, delay, heat)[:, None]
-        token = Steps(kind[:, None], group[:, None], numbers, start.context.embedding[legs.repo])
+        decayed_counts = next_decayed_counts(decayed_counts, delay)
+        numbers = token_inputs(time, delay, decayed_counts)[:, None]
+        token = Steps(
+            kind[:, None], group[:, None], numbers, start.context.embedding[segments.repo]
+        )
         hidden, cell = network.advance(token, (hidden, cell))
 
 
@@ -91,8 +103,11 @@ def sample_events(
     rng: np.random.Generator,
 ) -> Iterator[Paths]:
     """Parts that together hold exactly `counts` [repos, paths, types] events."""
-    legs, (_, state) = cut_legs(counts, clock, origin, end, rng), network.encode(start.context)
-    every = np.arange(len(legs.repo))
-    for first in every[::LEGS_A_BATCH]:
-        batch = legs.take(every[first : first + LEGS_A_BATCH])
+    segments, (_, state) = (
+        cut_segments(counts, clock, origin, end, rng),
+        network.encode(start.context),
+    )
+    every = np.arange(len(segments.repo))
+    for first in every[::SEGMENTS_A_BATCH]:
+        batch = segments.take(every[first : first + SEGMENTS_A_BATCH])
         yield from _walk(network, start, state, batch, clock, rng)

@@ -10,7 +10,7 @@ from models.history.history import History
 from models.history.tokens import tokenize
 from models.history.vocabulary import N_TOKENS, N_TYPES
 from models.simulator.events.encoder import Steps
-from models.simulator.events.inputs import running_heat, token_inputs
+from models.simulator.events.inputs import running_decayed_counts, token_inputs
 
 MIX_TOKENS = 256
 MIX_PRIOR = 4.0
@@ -23,7 +23,7 @@ class Sequences:
         self.tokens = tokens = tokenize(history, groups)
         self.activity, self.n_groups = activity, len(activity)
         self.embeddings = torch.tensor(embeddings)
-        self.heat = running_heat(tokens.repo, tokens.time)
+        self.decayed_counts = running_decayed_counts(tokens.repo, tokens.time)
         self.first, self.last = tokens.first, tokens.last
 
     def steps(self, last: np.ndarray, length: int) -> tuple[Steps, np.ndarray]:
@@ -33,7 +33,7 @@ class Sequences:
         steps = Steps(
             type=torch.from_numpy(tokens.type[at]).long(),
             group=torch.from_numpy(tokens.group[at]).long(),
-            numbers=token_inputs(tokens.time[at], tokens.delay(at), self.heat[at]),
+            numbers=token_inputs(tokens.time[at], tokens.delay(at), self.decayed_counts[at]),
             embedding=self.embeddings[tokens.repo[last]],
         )
         return steps, at

@@ -10,17 +10,17 @@ from torch.nn.functional import cross_entropy
 
 from models.history.history import History
 from models.history.observed import ANY
-from models.history.vocabulary import DAY, MARKER, MAX_HORIZON_DAYS, MONTH, START
+from models.history.vocabulary import DAY_SECONDS, MARKER, MAX_HORIZON_DAYS, MONTH_SECONDS, START
 from models.simulator.calendar import fit_clock
 from models.simulator.events import delays
 from models.simulator.events.encoder import Steps
 from models.simulator.events.network import EventNetwork
-from models.simulator.events.prospects import Prospect, Prospects
+from models.simulator.events.remaining import Remainder, RemainingWindow
 from models.simulator.events.sequences import Sequences
 from models.simulator.learning import Annealed
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
-from models.training import FitReport, Supervision, seeded
+from models.training import FitReport, TrainerOptions, seeded
 
 CHUNK = 48
 WARM_UP = 8  # a chunk's first steps only build up the state
@@ -31,12 +31,12 @@ HALF_LIFE_DAYS = 200
 OPEN_SHARE = 0.25  # of the targets come with no window, as when one next event is predicted
 
 
-class Batch(NamedTuple):
+class EventBatch(NamedTuple):
     steps: Steps
     usual: Tensor  # [chunks, types, groups]
     chunk: Tensor  # [targets], as is each field below
     step: Tensor
-    prospect: Prospect
+    remainder: Remainder
     delay_bin: Tensor
     type: Tensor
     group: Tensor
@@ -47,9 +47,9 @@ class EventModule(Annealed):
         super().__init__(rate=8e-3, decay=0.05)
         self.network = network
 
-    def losses(self, batch: Batch) -> Tensor:
+    def losses(self, batch: EventBatch) -> Tensor:
         """The summed delay, type and group losses, each over the number of targets."""
-        network, (window, left, even_hazard) = self.network, batch.prospect
+        network, (window, left, even_hazard) = self.network, batch.remainder
         encoded, _ = network.encode(batch.steps)
         situation = network.situation(encoded[batch.chunk, batch.step], window, left)
         hazard = network.hazard(situation, even_hazard)
@@ -65,7 +65,7 @@ class EventModule(Annealed):
         ]
         return torch.stack(sums) / max(len(real), 1)
 
-    def loss(self, batch: Batch) -> Tensor:
+    def loss(self, batch: EventBatch) -> Tensor:
         return self.losses(batch).sum()
 
 
@@ -74,18 +74,20 @@ class Examples:
 
     def __init__(self, history: History, sequences: Sequences) -> None:
         self.sequences, self.observed = sequences, history.observed
-        self.prospects = Prospects(sequences, fit_clock(history))
+        self.remaining = RemainingWindow(sequences, fit_clock(history))
 
     def weights(self, first: int, end: int) -> np.ndarray:
         """Running weights of the tokens as ends of chunks; recent ones weigh more."""
         tokens = self.sequences.tokens
         inside = (tokens.time >= first) & (tokens.time < end) & (tokens.type < START)
-        weights = (end - tokens.time).clip(0) / (DAY * HALF_LIFE_DAYS)
+        weights = (end - tokens.time).clip(0) / (DAY_SECONDS * HALF_LIFE_DAYS)
         np.power(0.5, weights, out=weights)  # in place, as there can be tens of millions
         weights *= inside
         return weights.cumsum(out=weights)
 
-    def draw(self, weights: np.ndarray, first: int, end: int, rng: np.random.Generator) -> Batch:
+    def draw(
+        self, weights: np.ndarray, first: int, end: int, rng: np.random.Generator
+    ) -> EventBatch:
         tokens, observed = self.sequences.tokens, self.observed
         final = np.searchsorted(weights, rng.random(CHUNKS_A_BATCH) * weights[-1], "right")
         steps, at = self.sequences.steps(final - 1, CHUNK)
@@ -95,24 +97,24 @@ class Examples:
         time, then = tokens.time[now], tokens.time[now + 1]
 
         # The end is drawn without looking ahead, and stops where coverage changes.
-        reach = (MAX_HORIZON_DAYS * DAY + MONTH) * rng.random(len(now)) ** 3
+        reach = (MAX_HORIZON_DAYS * DAY_SECONDS + MONTH_SECONDS) * rng.random(len(now)) ** 3
         segment = observed.segment(tokens.repo[now], time)
         limit = observed.end[segment].clip(max=end)
         stop = np.minimum(time + 1 + reach.astype(np.int64), limit)
         usable = observed.seen[segment, ANY] & (tokens.type[now] != START) & (then >= first)
         is_open = rng.random(len(now)) < OPEN_SHARE
         closed = np.flatnonzero(usable & ~is_open & (then < stop))
-        known = self.prospects.until(now[closed], stop[closed])
+        known = self.remaining.until(now[closed], stop[closed])
         eventful = known.left.any(dim=1)
         unknown = np.flatnonzero(usable & is_open & (then < limit))
-        pairs = zip(known, self.prospects.open(now[unknown]), strict=True)
+        pairs = zip(known, self.remaining.open(now[unknown]), strict=True)
         keep = np.concatenate([closed[eventful.numpy()], unknown])
-        return Batch(
+        return EventBatch(
             steps=steps,
             usual=self.sequences.usual_groups(at[:, WARM_UP]),
             chunk=torch.from_numpy(chunk[keep]),
             step=torch.from_numpy(step[keep]),
-            prospect=Prospect(*(torch.cat([one[eventful], other]) for one, other in pairs)),
+            remainder=Remainder(*(torch.cat([one[eventful], other]) for one, other in pairs)),
             delay_bin=torch.from_numpy(delays.bin_of((then - time)[keep])),
             type=torch.from_numpy(tokens.type[now[keep] + 1]).long(),
             group=torch.from_numpy(tokens.group[now[keep] + 1]).long(),
@@ -124,7 +126,7 @@ def fit_events(
     sequences: Sequences,
     settings: TrainingSettings,
     seed: int,
-    supervision: Supervision | None = None,
+    options: TrainerOptions | None = None,
 ) -> tuple[EventNetwork, FitReport]:
     split, rng = validation_start(history), np.random.default_rng(seed)
     with seeded(seed):
@@ -146,6 +148,6 @@ def fit_events(
         int(np.clip(len(history.time) // (CHUNK * CHUNKS_A_BATCH // 2), 10, STEPS)),
         settings,
         seed,
-        supervision,
+        options,
     )
     return network, report

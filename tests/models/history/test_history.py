@@ -11,9 +11,9 @@ from models.errors import NotEnoughData
 from models.history import pieces
 from models.history.observed import ANY
 from models.history.tokens import tokenize
-from models.history.vocabulary import DAY, MARKER, N_TYPES, NO_GROUP, START, TYPES
+from models.history.vocabulary import DAY_SECONDS, MARKER, N_TYPES, NO_GROUP, START, TYPES
 from models.repos.graph import links
-from models.simulator.counts.ledger import Ledger
+from models.simulator.counts.daily import DailyCounts
 from models.users.features import user_table
 from tests.models.histories import NO_PROFILES, T0, day, events_of, history_of, poisson_events
 
@@ -23,7 +23,7 @@ PUSH, WATCH = TYPES.index("PushEvent"), TYPES.index("WatchEvent")
 def sequence(history):
     tokens = tokenize(history, np.full(len(history.time), 5))
     assert ((tokens.group == NO_GROUP) == (tokens.type >= START)).all()
-    return list(zip(tokens.repo, tokens.type, (tokens.time - T0) / DAY, strict=True))
+    return list(zip(tokens.repo, tokens.type, (tokens.time - T0) / DAY_SECONDS, strict=True))
 
 
 def test_a_sequence_has_a_start_token_and_a_marker_for_each_empty_month():
@@ -74,8 +74,10 @@ def test_observed_time_is_the_number_of_covered_days(pushes, stars, first, lengt
     days = {kind: {d for a, b in spans for d in range(a, b)} for kind, spans in covered.items()}
     asked = set(range(first, first + length))
     observed = history_of(events_of([("a/a", "Push", 0, "u")]), 100, covered).observed
-    bounds = (np.array([T0 + at * DAY]) for at in (first, first + length))
-    assert (observed.between(np.array([0]), *bounds)[0, [PUSH, WATCH, ANY]] / DAY).tolist() == [
+    bounds = (np.array([T0 + at * DAY_SECONDS]) for at in (first, first + length))
+    assert (
+        observed.between(np.array([0]), *bounds)[0, [PUSH, WATCH, ANY]] / DAY_SECONDS
+    ).tolist() == [
         len(asked & days["Push"]),
         len(asked & days["Watch"]),
         len(asked & (days["Push"] | days["Watch"])),
@@ -107,7 +109,7 @@ def test_sums_over_pieces_do_not_depend_on_their_size(monkeypatch):
 
     def sums():
         users = user_table(history, NO_PROFILES, history.events)
-        return users, Ledger.of(history).totals, links(history, shared_users=True)
+        return users, DailyCounts.of(history).totals, links(history, shared_users=True)
 
     whole = sums()
     monkeypatch.setattr(pieces, "EVENTS_A_PIECE", 50)
@@ -115,7 +117,7 @@ def test_sums_over_pieces_do_not_depend_on_their_size(monkeypatch):
     assert_frame_equal(users, whole[0], rel_tol=1e-12)
     assert np.array_equal(totals, whole[1])
     assert np.array_equal(graph, whole[2])
-    day_number = pl.col("time") // DAY
+    day_number = pl.col("time") // DAY_SECONDS
     plain = history.events.group_by("actor").agg(pl.n_unique("repo"), day_number.n_unique())
     assert users.select("actor", "touched", "days").rows() == plain.sort("actor").rows()
     daily = history.events.group_by("repo", day_number).agg(pl.n_unique("actor"))

@@ -3,7 +3,7 @@ import pytest
 
 from models.errors import NotEnoughData
 from models.history.tokens import Triples, tokenize
-from models.history.vocabulary import DAY, MARKER, N_TYPES, TYPES
+from models.history.vocabulary import DAY_SECONDS, MARKER, N_TYPES, TYPES
 from models.paper.baselines import untrained_path
 from models.paper.elbow import group_fit
 from models.paper.experiments import simulation_scores, single_event_scores
@@ -35,7 +35,9 @@ def truth_of(events=EVENTS, covered=None):
 
 def untrained(name, most=100):
     past = history_of(EVENTS, 100)
-    return untrained_path(name, past, tokenize(past, groups_of(past)), 5, T0 + 116 * DAY, most, 0)
+    return untrained_path(
+        name, past, tokenize(past, groups_of(past)), 5, T0 + 116 * DAY_SECONDS, most, 0
+    )
 
 
 def values(scores):
@@ -45,9 +47,9 @@ def values(scores):
 def test_the_truth_has_markers_and_only_repositories_known_at_the_origin():
     sequences = truth_of().sequences
     assert sequences.select("repo", "type", "group", "delay").rows() == [
-        (0, PUSH, 4, 3 * DAY),
-        (0, WATCH, 3, 2 * DAY),
-        (1, MARKER, 0, 30 * DAY),
+        (0, PUSH, 4, 3 * DAY_SECONDS),
+        (0, WATCH, 3, 2 * DAY_SECONDS),
+        (1, MARKER, 0, 30 * DAY_SECONDS),
     ]
 
 
@@ -76,15 +78,15 @@ def test_single_events_are_scored_where_there_is_a_token_to_predict():
 
 def test_previous_repeats_the_last_event_up_to_the_limit():
     path = untrained("previous", most=4)
-    assert ((path.time[path.repo == 0] - T0) / DAY).tolist() == [103, 108, 113]
-    assert (path.time[path.repo != 0] - T0 - 100 * DAY).tolist() == [0, 1, 2, 3]
+    assert ((path.time[path.repo == 0] - T0) / DAY_SECONDS).tolist() == [103, 108, 113]
+    assert (path.time[path.repo != 0] - T0 - 100 * DAY_SECONDS).tolist() == [0, 1, 2, 3]
 
 
 def test_random_keeps_to_each_repositorys_range_of_delays():
     path = untrained("random")
-    delays = np.diff(path.time[path.repo == 0], prepend=T0 + 98 * DAY) / DAY
+    delays = np.diff(path.time[path.repo == 0], prepend=T0 + 98 * DAY_SECONDS) / DAY_SECONDS
     assert 3 <= delays.min() < delays.max() <= 5
-    assert path.time.max() > T0 + 111 * DAY
+    assert path.time.max() > T0 + 111 * DAY_SECONDS
     assert path.type.max() < N_TYPES
     assert 2 not in path.repo
 

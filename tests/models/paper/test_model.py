@@ -4,14 +4,22 @@ import pytest
 import torch
 
 from models.history.tokens import Triples, tokenize
-from models.history.vocabulary import DAY, HOUR, MARKER, MONTH, NO_GROUP, START, TYPES
+from models.history.vocabulary import (
+    DAY_SECONDS,
+    HOUR_SECONDS,
+    MARKER,
+    MONTH_SECONDS,
+    NO_GROUP,
+    START,
+    TYPES,
+)
 from models.paper import decoding
 from models.paper.decoding import decode, predict_each, repeated
 from models.paper.network import PaperNetwork, equation_1
 from models.paper.settings import NetworkSettings
 from models.paper.training import Batches, fit_paper, learnable
 from models.paper.variants import VARIANTS
-from models.paper.windows import Windows
+from models.paper.windows import TokenWindows
 from models.simulator.paths import Paths
 from tasks.supervision import supervised
 from tests.models.histories import T0, events_of, history_of, poisson_events
@@ -26,8 +34,8 @@ def groups_of(history):
 
 def windows_of(history, name="paper", length=4, embedding=2, trained_days=1000):
     repos = np.random.default_rng(0).normal(size=(len(history), embedding)).astype(np.float32)
-    end = T0 + trained_days * DAY
-    return Windows(history, VARIANTS[name], groups_of(history), repos, length, end)
+    end = T0 + trained_days * DAY_SECONDS
+    return TokenWindows(history, VARIANTS[name], groups_of(history), repos, length, end)
 
 
 def log(value):
@@ -107,7 +115,7 @@ def plain_path(network, windows, repo, end, most):
         types[START] = -np.inf
         kind, group, hours = types.argmax(), groups.argmax(), 10 ** (max(delay[0], 0) / 10) - 1
         is_month = kind == MARKER or group == NO_GROUP or hours >= 720
-        delays.append(MONTH if is_month else round(hours * HOUR))
+        delays.append(MONTH_SECONDS if is_month else round(hours * HOUR_SECONDS))
         time += delays[-1]
         if time >= end or delays[-6:] == [delays[-1]] * 6:
             break
@@ -120,7 +128,7 @@ def plain_path(network, windows, repo, end, most):
 def test_batched_decoding_is_the_plain_loop(monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK", 5)
     history = history_of(poisson_events([0.02, 0.05, 0.5, 3] * 3, 100), 100)
-    windows, end = windows_of(history), history.origin + 60 * DAY
+    windows, end = windows_of(history), history.origin + 60 * DAY_SECONDS
     torch.manual_seed(0)
     # In doubles, so that the size of a batch cannot move a delay by a second.
     network = PaperNetwork(windows.inputs(5), VARIANTS["paper"], SMALL).double().eval()
@@ -143,15 +151,15 @@ def test_batched_decoding_is_the_plain_loop(monkeypatch):
 @pytest.mark.parametrize(
     ("delays", "hours"),
     [
-        ([10 * HOUR], [6, 16, 26]),  # five alike, of which two fall before the origin
-        ([DAY, 0], [0] * 2 + [24] * 2 + [48] * 2 + [72] * 2),  # the window ends
-        ([DAY] + [0, 1] * 50, [0] * 20),  # nothing else would stop it
+        ([10 * HOUR_SECONDS], [6, 16, 26]),  # five alike, of which two fall before the origin
+        ([DAY_SECONDS, 0], [0] * 2 + [24] * 2 + [48] * 2 + [72] * 2),  # the window ends
+        ([DAY_SECONDS] + [0, 1] * 50, [0] * 20),  # nothing else would stop it
     ],
 )
 def test_decoding_stops(delays, hours):
     history = history_of(events_of([("a/a", "Push", 9, "u")]), 10)
-    [path] = decode(Scripted(*delays), windows_of(history), history.origin + 4 * DAY, 20)
-    assert ((path.time - history.origin) // HOUR).tolist() == hours
+    [path] = decode(Scripted(*delays), windows_of(history), history.origin + 4 * DAY_SECONDS, 20)
+    assert ((path.time - history.origin) // HOUR_SECONDS).tolist() == hours
 
 
 def test_copies_of_a_path_come_in_parts_that_split_no_repository(monkeypatch):
@@ -166,9 +174,9 @@ def test_copies_of_a_path_come_in_parts_that_split_no_repository(monkeypatch):
 def test_a_long_delay_of_a_network_without_markers_implies_them():
     history = history_of(events_of([("a/a", "Push", 0, "u"), ("a/a", "Push", 70, "u")]), 80)
     tokens, windows = tokenize(history, groups_of(history)), windows_of(history, "no-marker")
-    predicted = predict_each(Scripted(40 * DAY), windows, tokens, np.arange(1, 4))
+    predicted = predict_each(Scripted(40 * DAY_SECONDS), windows, tokens, np.arange(1, 4))
     assert predicted.type.tolist() == [MARKER, PUSH, PUSH]
-    assert predicted.delay.tolist() == [MONTH, 10 * DAY, 0]
+    assert predicted.delay.tolist() == [MONTH_SECONDS, 10 * DAY_SECONDS, 0]
 
 
 def test_training_learns_that_a_star_soon_follows_each_push():
@@ -186,7 +194,10 @@ def test_training_learns_that_a_star_soon_follows_each_push():
     assert (predicted.type == np.where(pushed, WATCH, PUSH)).mean() > 0.95
     assert (predicted.group == np.where(pushed, 3, 4)).mean() > 0.95
     assert (
-        np.median(predicted.delay[pushed]) < HOUR < 10 * HOUR < np.median(predicted.delay[~pushed])
+        np.median(predicted.delay[pushed])
+        < HOUR_SECONDS
+        < 10 * HOUR_SECONDS
+        < np.median(predicted.delay[~pushed])
     )
 
 

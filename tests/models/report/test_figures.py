@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from models.history.vocabulary import BOT_GROUP, DAY, N_TYPES, UNKNOWN_GROUP
+from models.history.vocabulary import BOT_GROUP, DAY_SECONDS, N_TYPES, UNKNOWN_GROUP
 from models.report.activity import daily_activity
 from models.report.futures import FAN, condense
 from models.report.portraits import counted_types
@@ -16,14 +16,16 @@ from tests.models.histories import events_of, history_of
 
 def test_futures_agree_with_counting_one_event_at_a_time():
     rng = np.random.default_rng(0)
-    drawn = Paths(*(rng.integers(top, size=900) for top in (5, 20, N_TYPES, 4, 6 * DAY)))
+    drawn = Paths(*(rng.integers(top, size=900) for top in (5, 20, N_TYPES, 4, 6 * DAY_SECONDS)))
     parts = [drawn.take(np.isin(drawn.repo, repos)) for repos in ([3, 0], [1], [2, 4])]
     repos, roles = np.array([0, 3, 4, 7]), np.array([0, 1, 1, 2])
     futures = condense(parts, repos, origin=0, days=6, paths=20, roles=roles)
 
     for row, repo in enumerate(repos):
         events = [event[1:] for event in zip(*drawn, strict=True) if event[0] == repo]
-        paths = [Counter((t // DAY, k) for p, k, _, t in events if p == n) for n in range(20)]
+        paths = [
+            Counter((t // DAY_SECONDS, k) for p, k, _, t in events if p == n) for n in range(20)
+        ]
         for day in range(6):
             so_far = sorted(sum(n for (d, _), n in path.items() if d <= day) for path in paths)
             assert futures.fan[row, :, day].tolist() == [so_far[round(20 * q) - 1] for q in FAN]

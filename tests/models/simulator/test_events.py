@@ -4,12 +4,12 @@ import pytest
 import torch
 from scipy import stats
 
-from models.history.vocabulary import DAY, HOUR, N_TYPES, NO_GROUP, TYPES
+from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, N_TYPES, NO_GROUP, TYPES
 from models.simulator.calendar import fit_clock
 from models.simulator.clock import Clock
 from models.simulator.events import network as network_module
 from models.simulator.events.following import predict_next
-from models.simulator.events.inputs import MEMORIES, next_heat, running_heat
+from models.simulator.events.inputs import MEMORIES, next_decayed_counts, running_decayed_counts
 from models.simulator.events.network import EventNetwork
 from models.simulator.events.sampler import sample_events
 from models.simulator.events.sequences import Sequences
@@ -30,7 +30,7 @@ def sequences_of(history):
 
 def sample(network, history, counts, days, clock=None):
     [shard] = plan_shards(history, sequences_of(history), days, counts.shape[1])
-    period = history.origin, history.origin + days * DAY
+    period = history.origin, history.origin + days * DAY_SECONDS
     start, rng = shard.blocks[0].start, np.random.default_rng(0)
     steps = sample_events(network.eval(), start, counts, clock or shard.clock, *period, rng)
     return Paths.joined(steps).in_order()
@@ -50,7 +50,9 @@ def test_paths_hold_exactly_the_counts_drawn_inside_the_window(days):
     found = np.zeros_like(counts)
     np.add.at(found, (paths.repo, paths.path, paths.type), 1)
     assert (found == counts).all()
-    assert history.origin <= paths.time.min() <= paths.time.max() < history.origin + days * DAY
+    assert (
+        history.origin <= paths.time.min() <= paths.time.max() < history.origin + days * DAY_SECONDS
+    )
     assert (paths.group != NO_GROUP).all()
 
 
@@ -61,9 +63,9 @@ def test_without_bursts_an_untrained_network_scatters_events_evenly(events, monk
     history = history_of(events_of([("a/a", "Push", 80, "u")]), 100)
     counts = np.zeros((1, 10_000, N_TYPES), np.int64)
     counts[..., PUSH] = events
-    even = Clock(history.origin - 100 * DAY, np.arange(24 * 300) / 24)
+    even = Clock(history.origin - 100 * DAY_SECONDS, np.arange(24 * 300) / 24)
     paths = sample(untrained(), history, counts, 90, even)
-    assert stats.kstest((paths.time - history.origin) / (90 * DAY), "uniform").pvalue > 0.01
+    assert stats.kstest((paths.time - history.origin) / (90 * DAY_SECONDS), "uniform").pvalue > 0.01
 
 
 def test_a_very_busy_path_takes_few_steps_and_follows_the_clock():
@@ -72,11 +74,11 @@ def test_a_very_busy_path_takes_few_steps_and_follows_the_clock():
     counts = np.zeros((1, 1, N_TYPES), np.int64)
     counts[..., PUSH] = 40_000
     pace = np.repeat([1.0, 1.0, 3.0, 1.0], 24)  # the second day is three times as busy
-    clock = Clock(history.origin - DAY, np.append(0, pace.cumsum()) / 24)
-    period, rng = (history.origin, history.origin + 2 * DAY), np.random.default_rng(0)
+    clock = Clock(history.origin - DAY_SECONDS, np.append(0, pace.cumsum()) / 24)
+    period, rng = (history.origin, history.origin + 2 * DAY_SECONDS), np.random.default_rng(0)
     steps = list(sample_events(untrained(), shard.blocks[0].start, counts, clock, *period, rng))
     assert len(steps) < 500
-    first_day = Paths.joined(steps).time < history.origin + DAY
+    first_day = Paths.joined(steps).time < history.origin + DAY_SECONDS
     assert first_day.mean() == pytest.approx(0.25, abs=0.03)
 
 
@@ -92,7 +94,7 @@ def test_training_learns_that_a_star_follows_each_push_within_the_hour():
     after_push = np.flatnonzero(paths.type[:-1] == PUSH)
     assert report.losses[report.best_epoch] < report.losses[0] - 1
     assert (paths.type[after_push + 1] == WATCH).mean() > 0.8
-    assert (np.diff(paths.time)[after_push] < HOUR).mean() > 0.7
+    assert (np.diff(paths.time)[after_push] < HOUR_SECONDS).mean() > 0.7
     assert (paths.group == np.where(paths.type == WATCH, 3, 4)).mean() > 0.95
 
     sequences = sequences_of(history)
@@ -105,7 +107,7 @@ def test_training_learns_that_a_star_follows_each_push_within_the_hour():
 
 def test_heat_is_the_same_for_a_whole_history_and_step_by_step():
     time = np.sort(np.random.default_rng(0).pareto(0.4, 50) * 100).astype(np.int64)
-    whole = running_heat(np.repeat([0, 1], 50), np.tile(time, 2))
+    whole = running_decayed_counts(np.repeat([0, 1], 50), np.tile(time, 2))
     plain = [np.exp((time[: n + 1, None] - time[n]) / MEMORIES).sum(axis=0) for n in range(50)]
     assert whole == pytest.approx(np.tile(plain, (2, 1)), rel=1e-5)
-    assert next_heat(whole[:49], np.diff(time)) == pytest.approx(whole[1:50], rel=1e-5)
+    assert next_decayed_counts(whole[:49], np.diff(time)) == pytest.approx(whole[1:50], rel=1e-5)

@@ -8,7 +8,7 @@ from models.evaluation.baselines import baseline_paths, distinct_paths
 from models.evaluation.comparison import TRUTH, compare
 from models.evaluation.names import BASELINES, LOSSES
 from models.evaluation.window import Window
-from models.history.vocabulary import DAY
+from models.history.vocabulary import DAY_SECONDS
 from models.repos import sage
 from models.repos.embeddings import fit_embeddings
 from models.repos.settings import GraphSettings
@@ -18,9 +18,9 @@ from models.simulator.counts.training import fit_counts
 from models.simulator.events.sequences import Sequences
 from models.simulator.events.training import fit_events
 from models.simulator.forecast import plan_shards, sample_shard
-from models.simulator.outlook import outlook
 from models.simulator.paths import Paths
 from models.simulator.settings import TrainingSettings
+from models.simulator.summary import summarise_paths
 from models.users.groups import fit_groups
 from models.users.settings import GroupSettings
 from tests.models.histories import NO_PROFILES, events_of, history_of, poisson_events
@@ -56,9 +56,11 @@ def test_odd_histories_get_sound_forecasts(monkeypatch, events, origin, covered,
     shards = plan_shards(history, sequences, days, paths)
     parts = [part for shard in shards for part in sample_shard(head, lstm, shard, paths, 0)]
     sampled = Paths.joined(parts)
-    assert ((sampled.time >= history.origin) & (sampled.time < history.origin + days * DAY)).all()
+    assert (
+        (sampled.time >= history.origin) & (sampled.time < history.origin + days * DAY_SECONDS)
+    ).all()
     assert history.forecast_types[sampled.repo, sampled.type].all()
-    totals = outlook(history, parts, days, paths).filter(type="total").drop_nulls()
+    totals = summarise_paths(history, parts, days, paths).filter(type="total").drop_nulls()
     assert totals.height == len(history.live)
     assert totals["mean"].sum() == pytest.approx(len(sampled.time) / paths)
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from models.history.history import History, is_bot
 from models.history.pieces import by_repo, first_with_person
-from models.history.vocabulary import ALL_DAYS, DAY, N_TYPES, TYPES
+from models.history.vocabulary import ALL_DAYS, DAY_SECONDS, N_TYPES, TYPES
 
 
 def _signals() -> dict[str, pl.Expr]:
@@ -32,7 +32,7 @@ N_SIGNALS = 2 + len(_signals())
 def _days(events: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The cells, and what each held: types, whether active, the root of its size, and signals."""
     events = events.with_columns(
-        cell=pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY
+        cell=pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY_SECONDS
     )
     flags = events.lazy().select(
         *((pl.col("type") == kind).alias(name) for kind, name in enumerate(TYPES)), **_signals()
@@ -47,13 +47,13 @@ def _days(events: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class DailyCounts:
     cell: np.ndarray  # [active days], ascending
     totals: np.ndarray  # [active days + 1, types + signals], before each cell
 
     @classmethod
-    def of(cls, history: History) -> "Ledger":
-        changes = (np.diff(history.repo) > 0) | (np.diff(history.time // DAY) > 0)
+    def of(cls, history: History) -> "DailyCounts":
+        changes = (np.diff(history.repo) > 0) | (np.diff(history.time // DAY_SECONDS) > 0)
         cell = np.empty(np.count_nonzero(changes) + 1, np.int64)
         totals, done = np.zeros((len(cell) + 1, N_TYPES + N_SIGNALS), np.int32), 0
         for cells, held in map(_days, by_repo(history.events)):
@@ -63,7 +63,7 @@ class Ledger:
         return cls(cell, totals)
 
     def _row(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY).clip(0))
+        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY_SECONDS).clip(0))
 
     def between(self, repo: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """[queries, types + signals], for intervals from one midnight to another."""
@@ -71,4 +71,4 @@ class Ledger:
 
     def last_active(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
         """The end of the last day with an event; there must be one before `time`."""
-        return (self.cell[self._row(repo, time) - 1] % ALL_DAYS + 1) * DAY
+        return (self.cell[self._row(repo, time) - 1] % ALL_DAYS + 1) * DAY_SECONDS

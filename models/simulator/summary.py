@@ -7,7 +7,7 @@ import polars as pl
 
 from models.evaluation.baselines import own_rates
 from models.history.history import History
-from models.history.vocabulary import DAY, N_TYPES, TYPES
+from models.history.vocabulary import DAY_SECONDS, N_TYPES, TYPES
 from models.simulator.paths import Paths
 
 TOTAL = "total"
@@ -18,7 +18,9 @@ def _with_total(by_type: np.ndarray) -> np.ndarray:
     return np.concatenate([by_type, by_type.sum(axis=1, keepdims=True)], axis=1)
 
 
-def outlook(history: History, parts: Iterable[Paths], days: int, paths: int) -> pl.DataFrame:
+def summarise_paths(
+    history: History, parts: Iterable[Paths], days: int, paths: int
+) -> pl.DataFrame:
     """A row for each repository and type, and a total. What is unknown is null, never zero."""
     figures = np.zeros((len(history), N_TYPES + 1, len(_FIGURES)))
     figures[..., _FIGURES.index("p_quiet")] = 1
@@ -31,7 +33,7 @@ def outlook(history: History, parts: Iterable[Paths], days: int, paths: int) -> 
         summary = [counts.mean(axis=2), *quantiles, (counts == 0).mean(axis=2)]
         figures[repos, :, :-1] = np.stack(summary, axis=2)
     rates = own_rates(history, np.arange(len(history))) * history.forecast_types
-    figures[..., -1] = _with_total(rates * days * DAY)
+    figures[..., -1] = _with_total(rates * days * DAY_SECONDS)
 
     known = _with_total(history.forecast_types) > 0
     figures[~known] = np.nan

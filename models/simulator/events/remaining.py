@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.history.vocabulary import ALL_SECONDS, DAY, N_TYPES
+from models.history.vocabulary import ALL_SECONDS, DAY_SECONDS, N_TYPES
 from models.simulator.clock import Clock
 from models.simulator.events import delays
 from models.simulator.events.inputs import MEMORIES, open_inputs, window_inputs
@@ -15,13 +15,13 @@ from models.simulator.events.sequences import Sequences
 RECENT_TOKENS = 64
 
 
-class Prospect(NamedTuple):
+class Remainder(NamedTuple):
     window: Tensor  # [tokens, window inputs]
     left: Tensor  # [tokens, types]: events to come, or numbers in proportion to them
     even_hazard: Tensor  # [tokens, bins]
 
 
-class Prospects:
+class RemainingWindow:
     def __init__(self, sequences: Sequences, clock: Clock) -> None:
         self.sequences, self.clock, tokens = sequences, clock, sequences.tokens
         self.moments = tokens.repo * ALL_SECONDS + tokens.time
@@ -34,7 +34,7 @@ class Prospects:
             counts[:, kind] = tokens.searchsorted(end) - tokens.searchsorted(first)
         return counts
 
-    def until(self, now: np.ndarray, stop: np.ndarray) -> Prospect:
+    def until(self, now: np.ndarray, stop: np.ndarray) -> Remainder:
         """With the events known that follow each token before the time `stop`."""
         tokens = self.sequences.tokens
         left = self._counts(
@@ -42,19 +42,19 @@ class Prospects:
         )
         time, events = tokens.time[now], left.sum(axis=1)
         log_left = delays.log_time_left(self.clock, time[:, None] + delays.EDGES, stop)
-        return Prospect(
+        return Remainder(
             window_inputs(log_left[:, 0], events),
             torch.from_numpy(left),
             delays.even_hazard(log_left, events),
         )
 
-    def open(self, now: np.ndarray) -> Prospect:
+    def open(self, now: np.ndarray) -> Remainder:
         """With nothing known: the recent rate and mix of types stand in for what is to come."""
         tokens = self.sequences.tokens
         since = np.maximum(now + 1 - RECENT_TOKENS, tokens.first[tokens.repo[now]])
-        rate = (self.sequences.heat[now, -2:] * DAY / MEMORIES[-2:]).mean(axis=1)
+        rate = (self.sequences.decayed_counts[now, -2:] * DAY_SECONDS / MEMORIES[-2:]).mean(axis=1)
         passing = np.diff(self.clock(tokens.time[now, None] + delays.EDGES))
-        return Prospect(
+        return Remainder(
             open_inputs(rate),
             torch.from_numpy(self._counts(since, now + 1) + 0.5),
             torch.from_numpy((rate[:, None] * passing).astype(np.float32)),
