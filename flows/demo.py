@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from flows.cli.summaries import summary_of
 from flows.evaluate import evaluate
 from flows.ingest import ingest
 from flows.popularity import popularity
@@ -37,7 +38,9 @@ def demo(settings: DemoSettings) -> Outcome:
             SimulateSettings(workspace=root, seed=seed, trained_before=origin, days=DAYS)
         )
         stars = popularity(PopularitySettings(workspace=root, seed=seed, cohort=top))
-    outcome = backtest + forecast + stars
+    backtest, forecast = summary_of(evaluate, backtest), summary_of(simulate, forecast)
+    stars = summary_of(popularity, stars)
+    outcome = (backtest + forecast + stars).in_full()
     closing = [
         *(f"Wrote {file}" for file in outcome.files if file.name != REPORT),
         "All of this data is synthetic: it shows how GitEvolve works, not how accurate it is.",

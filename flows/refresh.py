@@ -2,12 +2,12 @@
 
 from concurrent.futures import Future
 from datetime import UTC, date, timedelta
-from functools import partial
 from pathlib import Path
 
 from prefect.runtime import flow_run
 
 from flows.backfill import backfill
+from flows.cli.summaries import summary_of
 from flows.fetch import fetch
 from flows.popularity import popularity
 from flows.runtime.flow import command_flow
@@ -41,7 +41,7 @@ def refresh(settings: RefreshSettings) -> Outcome:
             cohort, new = settings.cohort, _from_archive(settings, last)
         else:
             cohort = Cohort(saved=DEFAULT_NAME) if settings.cohort == Cohort() else settings.cohort
-            new = fetch(FetchSettings(cohort=cohort, **settings.shared))
+            new = summary_of(fetch, fetch(FetchSettings(cohort=cohort, **settings.shared)))
 
     origin = min(last + DAY, Store(settings.space).end(cohort, settings.seed).date())
     out = output_folder(settings, "refresh")
@@ -77,7 +77,7 @@ def _from_archive(settings: RefreshSettings, last: date) -> Outcome:
         owner=sorted(todo.only.owners),
         **settings.shared,
     )
-    return backfill(request) + Outcome(notes)
+    return summary_of(backfill, backfill(request)) + Outcome(notes)
 
 
 def _branches(
@@ -96,6 +96,6 @@ def _branches(
     )
     run = current_run()
     return [
-        run.submit("simulate", partial(simulate, simulation), shard=False),
-        run.submit("popularity", partial(popularity, stars), shard=False),
+        run.submit("simulate", lambda: summary_of(simulate, simulate(simulation)), shard=False),
+        run.submit("popularity", lambda: summary_of(popularity, popularity(stars)), shard=False),
     ]

@@ -1,21 +1,34 @@
 """Prints the outcome of a command. Everything goes out as plain text, never as markup."""
 
+from collections.abc import Iterable
+
 from rich import box
 from rich.console import Console
 from rich.measure import Measurement
 from rich.table import Table as Grid
 from rich.text import Text
 
+from storage.workspace import REPORT
 from tasks.runtime.outcome import Outcome, Table, cell_text, printable
 
 UNLIMITED_WIDTH = 10_000
 
 
-def show(outcome: Outcome) -> None:
+def show(outcome: Outcome, verbose: bool) -> None:
+    """Print the notes, the tables and the files. A report stands for the files beside it."""
+    outcome = outcome.in_full() if verbose else outcome
+    _show_lines(outcome.notes)
     for table in outcome.tables:
         if table.rows:
             _show_table(table)
-    for line in [*outcome.notes, *(f"Wrote {path}" for path in outcome.files)]:
+    reports = [path for path in outcome.files if path.name == REPORT]
+    _show_lines(
+        f"Wrote {path}" for path in (outcome.files if verbose else reports or outcome.files)
+    )
+
+
+def _show_lines(lines: Iterable[str]) -> None:
+    for line in lines:
         Console().print(Text(printable(line)), soft_wrap=True)
 
 
@@ -34,6 +47,6 @@ def _show_table(table: Table) -> None:
     needed = Measurement.get(console, console.options.update_width(UNLIMITED_WIDTH), grid)
     if not console.is_terminal or needed.minimum > console.width:
         console = Console(width=max(needed.maximum, console.width))
+    console.print()
     console.print(Text(printable(table.title), style="bold"), soft_wrap=True)
     console.print(grid)
-    console.print()

@@ -85,15 +85,17 @@ def _function(command: Command) -> Callable[..., None]:
     signature = options.signature()
 
     def function(*args: Any, **kwargs: Any) -> None:
-        _execute(command, options.settings(signature.bind(*args, **kwargs).arguments))
+        given = signature.bind(*args, **kwargs).arguments
+        _execute(command, options.settings(given), given.get("verbose", False))
 
     function.__signature__ = signature  # type: ignore[attr-defined]
     function.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
     return function
 
 
-def _execute(command: Command, settings: Any) -> None:
+def _execute(command: Command, settings: Any, verbose: bool) -> None:
     from flows.cli.display import show
+    from flows.cli.summaries import summary_of
     from flows.server.connection import connected
     from flows.settings.base import absolute
 
@@ -102,7 +104,7 @@ def _execute(command: Command, settings: Any) -> None:
         # A server that had to be started comes up while this imports.
         function = pkgutil.resolve_name(command.run)
         wait()
-        show(function(settings))
+        show(summary_of(function, function(settings)), verbose)
 
 
 if __name__ == "__main__":

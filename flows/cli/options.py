@@ -21,6 +21,7 @@ from flows.settings.base import RunSettings
 from flows.settings.problems import problems
 
 COHORT_FLAGS = {"saved": "cohort"}
+RUNNING = (4, "Running")
 METAVARS = {"int": "N", "float": "NUMBER", "str": "TEXT", "datetime": "DATE"}
 
 
@@ -51,7 +52,7 @@ class Option:
         if self.positional:
             return 0, "Inputs"
         if self.path[0] in RunSettings.model_fields:
-            return 4, "Running"
+            return RUNNING
         if len(self.path) == 1:
             return 1, "Options"
         return 2 if self.path[0] == "cohort" else 3, self.path[0].replace("_", " ").capitalize()
@@ -102,7 +103,15 @@ class Options:
 
     def signature(self) -> inspect.Signature:
         groups: dict[tuple[int, str], Group] = {}
-        return inspect.Signature([option.parameter(groups) for option in self.options])
+        parameters = [option.parameter(groups) for option in self.options]
+        switch = Parameter(help="Print the details too.", negative=(), group=groups[RUNNING])
+        verbose = inspect.Parameter(
+            "verbose",
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False,
+            annotation=Annotated[bool, switch],
+        )
+        return inspect.Signature([*parameters, verbose])
 
     def settings(self, given: dict[str, Any]) -> Any:
         values: dict[str, Any] = {}

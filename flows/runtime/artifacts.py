@@ -16,6 +16,7 @@ MOST_ROWS = 200
 
 def publish(command: str, outcome: Outcome, workspace: Workspace) -> None:
     """A key is the same from run to run, so the UI keeps the history of each table."""
+    outcome = outcome.in_full()
     lines = [literal(note) for note in outcome.notes]
     lines += [f"Wrote {literal(str(path))}" for path in outcome.files]
     if lines:

@@ -12,12 +12,12 @@ from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 from pydantic_core import to_jsonable_python
 
+from flows.cli.summaries import summary_of
 from flows.runtime.artifacts import publish
 from flows.runtime.credentials import without_credentials
 from flows.runtime.parameters import is_blank, settings_from, signature_of
 from flows.settings.base import WORKSPACE_VARIABLE, RunSettings
 from storage.errors import InputError
-from tasks.runtime.outcome import Outcome
 from tasks.runtime.progress import in_prefect_run
 from tasks.runtime.run import in_run, running
 from tasks.runtime.stage import stage_names
@@ -28,10 +28,10 @@ PERIOD_FIELDS = ("first_month", "last_month", "until", "origin")
 NAMING_FIELDS = ("data", *PERIOD_FIELDS, "search")
 
 
-class CommandFlow(Flow[..., Outcome]):
+class CommandFlow(Flow[..., Any]):
     """Python calls it with a settings object. To Prefect, each field is a parameter."""
 
-    def __call__(self, settings: RunSettings) -> Outcome:  # type: ignore[override]
+    def __call__(self, settings: RunSettings) -> Any:  # type: ignore[override]
         return super().__call__(**dict(settings))
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -39,13 +39,13 @@ class CommandFlow(Flow[..., Outcome]):
         return without_credentials(to_jsonable_python(parameters))
 
 
-def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
+def command_flow(command: Callable[[Settings], Any]) -> CommandFlow:
     """A flow that can call stages, gets absolute paths, and publishes its outcome as artifacts."""
     name = command.__name__.replace("_", "-")
     [parameter] = inspect.signature(command, eval_str=True).parameters.values()
 
     @functools.wraps(command)
-    def run(**parameters: Any) -> Outcome:
+    def run(**parameters: Any) -> Any:
         settings = _anchored(settings_from(parameter.annotation, _with_deployments(parameters)))
         token = in_prefect_run.set(True)
         try:
@@ -53,7 +53,7 @@ def command_flow(command: Callable[[Settings], Outcome]) -> CommandFlow:
                 outcome = command(settings)
         finally:
             in_prefect_run.reset(token)
-        publish(name, outcome, settings.space)
+        publish(name, summary_of(command, outcome), settings.space)
         return outcome
 
     run.__signature__ = signature_of(parameter.annotation)  # type: ignore[attr-defined]

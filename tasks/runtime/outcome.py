@@ -1,6 +1,6 @@
 """What a command has to tell its user, in a form that a terminal and the UI can both show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,25 @@ class Table:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The answer comes first, in `notes`. `details` are shown by `--verbose` and in the UI."""
+
     notes: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    details: "Outcome | None" = None
 
     def __add__(self, other: "Outcome") -> "Outcome":
+        details = [each for each in (self.details, other.details) if each]
         return Outcome(
-            self.notes + other.notes, self.tables + other.tables, self.files + other.files
+            self.notes + other.notes,
+            self.tables + other.tables,
+            self.files + other.files,
+            sum(details, Outcome()) if details else None,
         )
+
+    def in_full(self) -> "Outcome":
+        """Return this outcome with its details after the rest."""
+        return replace(self, details=None) + self.details.in_full() if self.details else self
 
 
 def cell_text(value: object) -> str:

@@ -87,8 +87,8 @@ def test_the_offline_examples_run(cli, monkeypatch):
         if "--cluster" not in words
     }
 
-    def execute(command, settings, really=main._execute):
-        really(command, settings.model_copy(update=RUN_WITH[command.name]))
+    def execute(command, settings, verbose, really=main._execute):
+        really(command, settings.model_copy(update=RUN_WITH[command.name]), verbose)
 
     monkeypatch.setattr(main, "_execute", execute)
     for name in RUN_WITH:
