@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from storage.actions import IS_ACTIVITY
 from storage.cohort import Cohort, load_cohort
 from storage.errors import InputError
 from storage.names import parse_owner, parse_repo
@@ -142,7 +143,8 @@ class Chooser:
             if reported.height:  # a day's reported count stands for that day's events
                 dated = keyed.with_columns(day=time.dt.date())
                 keyed = dated.join(reported, on=["key", "type", "day"], how="anti")
-            counts.append(distinct(keyed).group_by("key").agg(events=pl.len().cast(pl.Int64)))
+            activity = distinct(keyed).filter(IS_ACTIVITY)
+            counts.append(activity.group_by("key").agg(events=pl.len().cast(pl.Int64)))
             if sum(map(len, counts[1:])) > len(counts[0]):
                 counts = [pl.concat(counts).group_by("key").sum()]
         return pl.concat(counts).group_by("key").sum()

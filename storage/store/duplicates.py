@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from storage.actors import standard_login
+
 _MOMENT = ["key", "type", "created_at"]
 _CONTENT = [*_MOMENT, "login"]
 _DETAIL = ["action", "ref_type"]
@@ -30,9 +32,11 @@ def _settle(rows: pl.DataFrame) -> pl.DataFrame:
     has_id = pl.col("event_id").is_not_null()
     has_detail = pl.any_horizontal(pl.col(_DETAIL).is_not_null())
     said = ["action", "ref_type", "actor_id", "actor", "repo_id", "repo"]
+    actors = rows.select(pl.col("actor").unique())
+    logins = actors.with_columns(login=standard_login(pl.col("actor")).str.to_lowercase())
     # Hashes stand in for the columns: with 64 bits, two of a slice's rows do not collide.
     marks = (
-        rows.with_columns(login=pl.col("actor").str.to_lowercase())
+        rows.join(logins, on="actor", how="left", maintain_order="left")
         .with_row_index("row")
         .select(
             "row",

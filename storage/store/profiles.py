@@ -20,7 +20,11 @@ def repo_profiles(snapshot: Snapshot, directory: Directory, before: int) -> pl.D
 def user_profiles(snapshot: Snapshot, actors: pl.DataFrame, before: int) -> pl.DataFrame:
     """`actors` has each actor_id and actor seen, and the login it is `known_as`."""
     ids = actors.select("actor_id", "known_as").drop_nulls().unique()
-    logins = actors.select("known_as", login=_LOGIN, bearer="actor_id").drop_nulls("login").unique()
+    logins = (
+        actors.select("known_as", login=_LOGIN, bearer="actor_id")
+        .drop_nulls(["known_as", "login"])
+        .unique()
+    )
     facts = (
         snapshot.facts("user_facts", before)
         .with_columns(login=_LOGIN)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from storage.actions import IS_ACTIVITY
+from storage.actors import standard_login
 from storage.errors import InputError
 from storage.schema import Selection
 from storage.store import cohorts
@@ -35,7 +37,7 @@ def select(snapshot: Snapshot, directory: Directory, before: int) -> Selection:
         .join(scopes, on="key")
         .join(repo_profiles(snapshot, directory, before), on="key", how="left")
         .sort("key"),
-        events=_in_order(pieces, renamed),
+        events=_in_order(pieces, renamed.with_columns(is_renamed=True)),
         coverage=intervals,
         users=user_profiles(snapshot, actors, before),
     )
@@ -46,7 +48,8 @@ def _in_order(pieces: list[pl.DataFrame], renamed: pl.DataFrame) -> pl.DataFrame
     ordered = []
     while pieces:
         known = pieces.pop(0).join(renamed, ["actor_id", "actor"], "left", nulls_equal=True)
-        known = known.with_columns(actor=pl.coalesce("known_as", "actor")).select(_COLUMNS)
+        actor = pl.when("is_renamed").then("known_as").otherwise("actor")
+        known = known.with_columns(actor=actor).select(_COLUMNS)
         ordered.append(known.sort("created_at", "type", "action", "actor"))
     events = pl.concat(ordered)
     ordered.clear()
@@ -105,7 +108,7 @@ def _observed_pieces(
     for rows in snapshot.event_slices(before):
         wanted = rows.filter(pl.col("type").is_in(types)) if types else rows
         keyed = directory.rows_of(wanted, pl.col("created_at"))
-        yield distinct(coverage.observed(keyed)).select(*_COLUMNS, "actor_id")
+        yield distinct(coverage.observed(keyed)).filter(IS_ACTIVITY).select(*_COLUMNS, "actor_id")
 
 
 def _actors(events: pl.DataFrame) -> pl.DataFrame:
@@ -115,5 +118,5 @@ def _actors(events: pl.DataFrame) -> pl.DataFrame:
     firsts = named.filter(pl.col("actor_id").is_duplicated()).sort("created_at", "actor")
     firsts = pl.concat([firsts, named]).unique("actor_id", keep="first")
     return seen.join(firsts.select("actor_id", first="actor"), on="actor_id", how="left").select(
-        "actor_id", "actor", known_as=pl.coalesce("first", "actor")
+        "actor_id", "actor", known_as=standard_login(pl.coalesce("first", "actor"))
     )

@@ -1,10 +1,10 @@
 """Names and numbers out of a piece's cells. A field that the table lacks reads as nulls."""
 
-import hashlib
 from collections.abc import Callable
 
 import polars as pl
 
+from storage.actors import without_addresses
 from storage.names import NOT_A_REPO_PATTERN, REPO_PATTERN
 from storage.tables.layout import Piece
 
@@ -62,11 +62,7 @@ def logins(piece: Piece, field: str) -> pl.Series:
     if not names.str.contains("[@/]").any():
         return names
     names = names.str.replace(r"^@|^(?:https?://)?(?:www\.)?github\.com/", "").str.strip_chars("/")
-    return map_distinct(names, lambda name: _pseudonym(name) if "@" in name else name)
-
-
-def _pseudonym(address: str) -> str:
-    return "user-" + hashlib.sha256(address.casefold().encode()).hexdigest()[:16]
+    return without_addresses(names)
 
 
 def ids(piece: Piece, field: str) -> pl.Series:

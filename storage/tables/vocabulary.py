@@ -30,7 +30,7 @@ _VERBS = {
     "starred": "started",
     "fork": None,
     "push": None,
-    "delete": None,
+    "delete": "deleted",
     "none": None,
 }
 

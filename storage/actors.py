@@ -1,0 +1,82 @@
+"""Who an actor is: a person, a bot in any of its spellings, or unknown."""
+
+import hashlib
+
+import polars as pl
+
+# Accounts and git authors that are bots without saying so. Those that only land people's work,
+# such as bors, are left out: their pushes are often all that shows a project's development.
+_WELL_KNOWN = """allcontributors actions-user appveyorbot autofix-ci claassistant codecov
+codecov-commenter codecov-io conda-forge-admin conda-forge-linter copilot copilot-swe-agent
+coveralls dependabot dependabot-preview dependabot-support depfu github-action github-actions
+gitter-badger googlebot greenkeeper greenkeeperio imgbot imgbotapp meeseeksmachine pre-commit-ci
+pyup regro-cf-autotick renovate renovatebot scala-steward semantic-release snyk stickler-ci
+transifex-integration travis-ci weblate whitesource-renovate"""
+_LANDS_OTHERS_WORK = r"merge|^facebook-github-bot$"
+# Le Bot and De Bot are surnames.
+_SURNAME = r"(?:^|[-_.])(?:le|de)[-_]bot$"
+
+_ADDRESSES = {
+    "49699333+dependabot[bot]@users.noreply.github.com": "dependabot",
+    "27856297+dependabot-preview[bot]@users.noreply.github.com": "dependabot-preview",
+    "29139614+renovate[bot]@users.noreply.github.com": "renovate",
+    "41898282+github-actions[bot]@users.noreply.github.com": "github-actions",
+    "66853113+pre-commit-ci[bot]@users.noreply.github.com": "pre-commit-ci",
+    "dependabot[bot]@users.noreply.github.com": "dependabot",
+    "github-actions[bot]@users.noreply.github.com": "github-actions",
+    "action@github.com": "github-actions",
+    "actions@github.com": "github-actions",
+    "bot@renovateapp.com": "renovate",
+    "hosted@weblate.org": "weblate",
+    "me@scala-steward.org": "scala-steward",
+    "noreply@weblate.org": "weblate",
+    "support@dependabot.com": "dependabot",
+    "support@greenkeeper.io": "greenkeeper",
+}
+
+# GitHub shows every deleted account under this login.
+_DELETED_ACCOUNT = "ghost"
+
+
+def bot_login(name: pl.Expr) -> pl.Expr:
+    """Return `NAME[bot]` in lower case where the text names a bot, and null elsewhere.
+
+    The text may be a login, `app/NAME`, a git author's name, an e-mail address, or
+    `Name <address>`, in any letter case.
+    """
+    text = name.str.to_lowercase()
+    address = text.str.extract(r"([^\s<]+@[^\s>]+)")
+    marked = text.str.extract(r"([\w.-]+) ?\[bot\]")
+    app = text.str.extract(r"^apps?/([\w.-]+)$")
+    # A login, a name with its spaces as dashes, or the mailbox of an address.
+    login = text.str.extract(r"^(?:\d+\+)?([^<@]*[^<@\s])").str.replace_all(" ", "-", literal=True)
+    is_well_known = login.str.strip_suffix("-bot").is_in(_WELL_KNOWN.split())
+    has_suffix = text.str.contains(r"^[\w+.-]+[-_]bot(?:@|$)") & ~login.str.contains(
+        f"{_LANDS_OTHERS_WORK}|{_SURNAME}"
+    )
+    # A store may hold these addresses as pseudonyms, if it was written before they were known.
+    by_address = _ADDRESSES | {_pseudonym(known): bot for known, bot in _ADDRESSES.items()}
+    known = pl.coalesce(address, text).replace_strict(by_address, default=None)
+    return (
+        pl.coalesce(marked, app, known, pl.when(is_well_known | has_suffix).then(login)) + "[bot]"
+    )
+
+
+def without_addresses(names: pl.Series) -> pl.Series:
+    """Replace each e-mail address with its bot's login, or else with a pseudonym for the person."""
+    addresses = names.filter(names.str.contains("@", literal=True)).unique()
+    if addresses.is_empty():
+        return names
+    bots = pl.select(bot_login(pl.lit(addresses))).to_series()
+    hidden = [bot or _pseudonym(address) for address, bot in zip(addresses, bots, strict=True)]
+    return names.replace(addresses, pl.Series(hidden))
+
+
+def standard_login(actor: pl.Expr) -> pl.Expr:
+    """Return the login that forecasts see: one spelling for a bot, null for a deleted account."""
+    is_known = actor.str.to_lowercase() != _DELETED_ACCOUNT
+    return pl.when(is_known).then(pl.coalesce(bot_login(actor), actor))
+
+
+def _pseudonym(address: str) -> str:
+    return "user-" + hashlib.sha256(address.casefold().encode()).hexdigest()[:16]
