@@ -1,0 +1,1 @@
+"""Pretrained weights: their files, and the record of what they were trained on."""
