@@ -1,0 +1,196 @@
+"""Finds the files that list a project's dependencies, and reads each with the right reader."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from packageurl.contrib import purl2url
+
+from storage.dependencies.addresses import host_of
+from storage.dependencies.dependency import Dependency
+from storage.dependencies.formats import cargo, go, lists, npm, python, renv, requirements, sbom
+from storage.dependencies.text import explaining, read_json, read_text, read_toml
+from storage.errors import InputError
+
+Reader = Callable[[Path], list[Dependency]]
+
+READERS: dict[str, Reader] = {
+    "pyproject.toml": python.read_pyproject,
+    "uv.lock": python.read_uv_lock,
+    "poetry.lock": python.read_poetry_lock,
+    "package.json": npm.read_package_json,
+    "package-lock.json": npm.read_package_lock,
+    "npm-shrinkwrap.json": npm.read_package_lock,
+    "Cargo.lock": cargo.read_cargo_lock,
+    "go.mod": go.read_go_mod,
+    "renv.lock": renv.read_renv_lock,
+}
+UNSUPPORTED = {"yarn.lock", "pnpm-lock.yaml", "bun.lock", "Pipfile.lock", "pdm.lock", "pom.xml"}
+UNSUPPORTED |= {"Gemfile.lock", "composer.lock", "packages.lock.json", "environment.yml"}
+_SBOM_ADVICE = "Give `check` a CycloneDX or SPDX bill of materials in JSON instead."
+_REQUIREMENTS = re.compile(r"(?i)(?:.*requirements[^/]*|(?:.*/)?requirements/[^/]*)\.(?:txt|in)")
+_SBOM = re.compile(r"(?i)(?:.*[.-])?(?:s?bom|cdx|spdx|cyclonedx)\.json")
+_TABLES = {".csv", ".tsv", ".md", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl"}
+# Folders of other people's code, of build output and of test data.
+_SKIPPED = {"node_modules", "vendor", "third_party", "site-packages", "renv", "target", "build"}
+_SKIPPED |= {"dist", "testdata", "fixtures", "gitevolve-workspace"}
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The dependencies of some files, each once, and what the user should know of the reading."""
+
+    dependencies: list[Dependency]
+    files: list[Path]
+    notes: list[str]
+
+
+def read_dependencies(paths: Sequence[Path]) -> Declared:
+    """Read files of any supported kind, and project folders that hold such files."""
+    files: list[Path] = []
+    notes = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        found = list(_files_in(path))
+        unread = [file for file in found if file.name in UNSUPPORTED]
+        notes += [f"{file} is of a kind that is not read. {_SBOM_ADVICE}" for file in unread]
+        files += [file for file in found if file not in unread]
+        if found == unread:
+            raise InputError(
+                f"{path} holds no requirements.txt, {', '.join(READERS)} or bill of materials. "
+                + (_SBOM_ADVICE if unread else "Name the file that lists the dependencies.")
+            )
+    files = list(dict.fromkeys(files))
+    dependencies = _merged([each for file in files for each in read_file(file)])
+    if not dependencies:
+        raise InputError(f"No dependency is listed in {', '.join(map(str, paths))}.")
+    return Declared(dependencies, files, notes)
+
+
+def read_file(path: Path) -> list[Dependency]:
+    """Return the dependencies of one file. Its name tells its kind, or else its content does."""
+    if path.name in UNSUPPORTED:
+        raise InputError(f"{path} is of a kind that is not read. {_SBOM_ADVICE}")
+    with explaining(path, path.name if path.name in READERS else "list of dependencies"):
+        found = _marked_private(_reader(path)(path))
+    return [replace(dependency, files=(path,)) for dependency in found]
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not (name in _SKIPPED or name[0] == "." or Path(parent, name, "pyvenv.cfg").exists())
+        )
+        for name in sorted(names):
+            path = Path(parent, name)
+            known = name in READERS or name in UNSUPPORTED
+            if known or _SBOM.fullmatch(name) or _is_requirements(path):
+                yield path
+
+
+def _is_requirements(path: Path) -> bool:
+    name = f"requirements/{path.name}" if path.parent.name == "requirements" else path.name
+    return bool(_REQUIREMENTS.fullmatch(name))
+
+
+def _reader(path: Path) -> Reader:
+    if path.name in READERS:
+        return READERS[path.name]
+    if _is_requirements(path):
+        return requirements.read_requirements
+    if path.suffix.lower() in _TABLES:
+        return lists.read_table
+    text = read_text(path).lstrip()
+    if text.startswith("<") or text.startswith("SPDXVersion:"):
+        raise InputError(f"{path} is XML, a web page or SPDX's tag format. {_SBOM_ADVICE}")
+    if text.startswith("{"):
+        return _read_json
+    if re.search(r"^\[\[package]]", text, re.MULTILINE):
+        return _lock_reader(path)
+    if re.search(r"^\[(project|tool\.poetry|dependency-groups)\b", text, re.MULTILINE):
+        return python.read_pyproject
+    if re.search(r"^module\s", text, re.MULTILINE):
+        return go.read_go_mod
+    return lists.read_list
+
+
+def _lock_reader(path: Path) -> Reader:
+    document = read_toml(path)
+    if "content-hash" in document.get("metadata", {}):
+        return python.read_poetry_lock
+    return python.read_uv_lock if "requires-python" in document else cargo.read_cargo_lock
+
+
+def _read_json(path: Path) -> list[Dependency]:
+    document = read_json(path)
+    document = document.get("sbom", document)  # as GitHub's API wraps it
+    if "bomFormat" in document:
+        return sbom.read_cyclonedx(document)
+    if "spdxVersion" in document:
+        return sbom.read_spdx(document)
+    if "@graph" in document:
+        return sbom.read_spdx_3(document)
+    if "lockfileVersion" in document:
+        return npm.read_package_lock(path)
+    if "Packages" in document:
+        return renv.read_renv_lock(path)
+    if document.keys() & {"dependencies", "devDependencies"}:
+        return npm.read_package_json(path)
+    raise InputError(f"{path} is JSON, but no package.json or known lock file. {_SBOM_ADVICE}")
+
+
+def _marked_private(dependencies: list[Dependency]) -> list[Dependency]:
+    """Mark the packages of a file that come from a registry other than the public one.
+
+    A file that never uses the public registry goes through a mirror: its most used registry.
+    """
+    shared = set()
+    for ecosystem in {dependency.ecosystem for dependency in dependencies}:
+        example = f"pkg:{ecosystem}/{'group/' * (ecosystem == 'maven')}name@1"
+        public = host_of(purl2url.get_download_url(example) or purl2url.get_repo_url(example))
+        hosts = Counter(
+            each.registry or public
+            for each in dependencies
+            if each.ecosystem == ecosystem and not (each.local or each.private)
+        )
+        usual = public if public in hosts or not hosts else hosts.most_common(1)[0][0]
+        shared |= {(ecosystem, usual), (ecosystem, None)}
+    return [
+        each if (each.ecosystem, each.registry) in shared else replace(each, private=True)
+        for each in dependencies
+    ]
+
+
+def _merged(dependencies: list[Dependency]) -> list[Dependency]:
+    """Join the mentions of one package. A manifest's range joins the version that is locked."""
+    packages: dict[tuple[str, str], list[Dependency]] = {}
+    # Those that say most come first, so that the others find them.
+    for new in sorted(dependencies, key=lambda each: (not each.version, not each.local)):
+        known = packages.setdefault((new.ecosystem, new.name), [])
+        matches = [place for place, old in enumerate(known) if _is_mention(new, old)]
+        if not matches:
+            known.append(new)
+            continue
+        place = max(matches, key=lambda place: bool(known[place].direct))
+        old = known[place]
+        known[place] = replace(
+            old,
+            direct=old.direct or (old.direct if new.direct is None else new.direct),
+            repository=old.repository or new.repository,
+            private=old.private or new.private,
+            files=tuple(dict.fromkeys(old.files + new.files)),
+        )
+    merged = [dependency for known in packages.values() for dependency in known]
+    return sorted(merged, key=lambda each: (each.ecosystem, each.name, each.version or ""))
+
+
+def _is_mention(new: Dependency, old: Dependency) -> bool:
+    same_source = new.repository == old.repository or not (new.repository and old.repository)
+    return same_source and new.version in (None, old.version)

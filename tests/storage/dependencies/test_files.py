@@ -1,0 +1,137 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from packageurl.contrib.purl2url import get_download_url
+
+from storage.dependencies.addresses import repository_among, repository_at
+from storage.dependencies.files import read_dependencies
+from storage.errors import InputError
+from tests.storage.dependencies.samples import SAMPLES, describe, text_of, write
+
+
+def read(*paths):
+    return [describe(dependency) for dependency in read_dependencies(paths).dependencies]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_each_kind_of_file_is_read_however_it_was_saved(tmp_path, name, encoding):
+    content, expected = SAMPLES[name]
+    newline = "\n" if encoding == "utf-8" else "\r\n"
+    (tmp_path / name).write_text(text_of(content), encoding=encoding, newline=newline)
+    assert read(tmp_path / name) == expected
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_renamed_file_is_known_by_its_content(tmp_path, name):
+    content, expected = SAMPLES[name]
+    assert read(write(tmp_path / "download (1)", content)) == expected
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.sampled_from(sorted(SAMPLES)), st.floats(0, 1), st.integers(0, 40), st.text(max_size=4))
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(
+    tmp_path_factory, name, place, length, inserted
+):
+    text = text_of(SAMPLES[name][0])
+    start = int(place * len(text))
+    path = tmp_path_factory.getbasetemp() / "damaged" / name
+    write(path, text[:start] + inserted + text[start + length :])
+    with suppress(InputError):
+        assert all(line.startswith("pkg:") for line in read(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("requirements.txt", "fine\nnot fine at all\n", "line 2 is not a requirement"),
+        ("requirements.txt", "-r absent.txt\n", "absent.txt cannot be read"),
+        ("requirements.txt", "# nothing\n", "No dependency is listed"),
+        ("uv.lock", "version = 1\n<<<<<<< HEAD\n", "line 2: a merge conflict"),
+        ("package-lock.json", '{"packages": {', "not a valid package-lock.json"),
+        ("go.mod", "module a\nrequire (\n\tgithub.com/a/b v1.0.0\n", "block is not closed"),
+        ("yarn.lock", "", "CycloneDX or SPDX"),
+        ("bom.xml", "<bom/>", "is XML"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(write(tmp_path / name, content))
+
+
+def test_a_folder_joins_manifests_to_locks_and_leaves_out_other_peoples_code(tmp_path):
+    for name in ("pyproject.toml", "poetry.lock"):
+        write(tmp_path / name, SAMPLES[name][0])
+    write(tmp_path / "web" / "package.json", {"dependencies": {"pad": "^1"}})
+    write(tmp_path / "web" / "yarn.lock", "")
+    write(tmp_path / "web" / "node_modules" / "pad" / "package.json", {"dependencies": {"x": "1"}})
+    write(tmp_path / "env" / "pyvenv.cfg", "")
+    write(tmp_path / "env" / "requirements.txt", "hidden\n")
+    assert read(tmp_path) == [
+        "pkg:npm/pad direct",
+        "pkg:pypi/checker direct",
+        "pkg:pypi/forked@1.0 direct acme/forked",
+        "pkg:pypi/inhouse@3.0 direct private",
+        "pkg:pypi/speedup@1.0 direct",
+        "pkg:pypi/web-kit@2.1.0 direct",
+    ]
+    [note] = read_dependencies([tmp_path]).notes
+    assert "yarn.lock" in note
+
+
+def test_compiled_requirements_say_which_are_direct_and_frozen_ones_do_not(tmp_path):
+    compiled = "a==1\n    # via\n    #   -r requirements.in\n    #   b\n"
+    compiled += "b==1\n    # via app (pyproject.toml)\n"
+    compiled += "c==1 \\\n    --hash=sha256:01\n    # via a\n-r requirements.txt\n"
+    assert read(write(tmp_path / "requirements.txt", compiled)) == [
+        "pkg:pypi/a@1 direct",
+        "pkg:pypi/b@1 direct",
+        "pkg:pypi/c@1 indirect",
+    ]
+    assert read(write(tmp_path / "frozen.txt", "a==1\nb==1\n")) == ["pkg:pypi/a@1", "pkg:pypi/b@1"]
+
+
+def test_the_first_lock_format_of_npm_is_a_tree(tmp_path):
+    write(tmp_path / "package.json", {"dependencies": {"a": "^1"}})
+    nested = {"b": {"version": "github:acme/b#0123"}}
+    tree = {"a": {"version": "1.0.0", "dependencies": nested}}
+    lock = write(tmp_path / "package-lock.json", {"lockfileVersion": 1, "dependencies": tree})
+    assert read(lock) == ["pkg:npm/a@1.0.0 direct", "pkg:npm/b indirect acme/b"]
+
+
+def test_beside_the_public_registry_any_other_is_private_even_if_used_more(tmp_path):
+    addresses = {name: f"https://private.example.org/{name}/-/{name}.tgz" for name in "ab"}
+    addresses["c"] = get_download_url("pkg:npm/c@1.0.0")
+    packages = {f"node_modules/{name}": {"resolved": url} for name, url in addresses.items()}
+    assert read(write(tmp_path / "package-lock.json", {"packages": packages})) == [
+        "pkg:npm/a indirect private",
+        "pkg:npm/b indirect private",
+        "pkg:npm/c indirect",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("address", "url"),
+    [
+        ("http://www.github.com/acme/ui/tree/main/core#readme", "https://github.com/acme/ui.git"),
+        ("git+ssh://git@github.com:acme/ui.js.git", "https://github.com/acme/ui.js.git"),
+        ("scm:git:git://github.com/acme/ui.git", "https://github.com/acme/ui.git"),
+        ("git+https://me:secret@git.example.org/a/b.git@v1", "https://git.example.org/a/b.git"),
+        ("https://github.com/sponsors/acme", None),
+        ("https://github.com/acme", None),
+        ("https://github.com.example.org/acme/ui", None),
+        ("https://docs.example.org/acme/ui", None),
+        ("git+file:///srv/ui.git", None),
+        ("NOASSERTION", None),
+    ],
+)
+def test_an_address_gives_its_repository_without_credentials(address, url):
+    assert getattr(repository_at(address), "url", None) == url
+
+
+def test_the_source_link_wins_and_unrelated_links_never_count():
+    links = [("Funding", "https://github.com/a/fund"), ("Homepage", "https://github.com/a/site")]
+    assert repository_among([*links, ("Source Code", "https://github.com/a/b")]).name == "a/b"
+    assert repository_among(links[:1]) is None
