@@ -10,8 +10,10 @@ import polars as pl
 from storage.errors import InputError
 from storage.tables.counts import read_counts
 
+# Of a day's `count`, `bots` were by bots and `merged` were merges of pull requests.
 COUNTS = pl.Schema(
-    {"repo": pl.String, "type": pl.String, "day": pl.Date, "count": pl.Int32, "bots": pl.Int32}
+    {"repo": pl.String, "type": pl.String, "day": pl.Date}
+    | dict.fromkeys(["count", "bots", "merged"], pl.Int32)
 )
 COVERAGE = pl.Schema(
     {"repo": pl.String, "type": pl.String, "first_day": pl.Date, "last_day": pl.Date}
@@ -102,7 +104,15 @@ def from_daily_counts(name: str, table: pl.DataFrame) -> Dataset:
     broken = (pl.col("day").diff() != timedelta(1)) | (pl.col("repo") != pl.col("repo").shift())
     counts, coverage = [], []
     for kind, count in sums.items():
-        days = table.select("repo", "day", type=pl.lit(kind), count=count, bots=0).drop_nulls()
+        merges = kind == "PullRequestEvent" and "prs_merged" in table.columns
+        days = table.select(
+            "repo",
+            "day",
+            type=pl.lit(kind),
+            count=count,
+            bots=0,
+            merged="prs_merged" if merges else 0,
+        ).drop_nulls()
         counts.append(_conformed(days.filter(pl.col("count") != 0), COUNTS))
         stretches = days.group_by(stretch=broken.fill_null(True).cum_sum()).agg(
             pl.first("repo", "type"), first_day=pl.min("day"), last_day=pl.max("day")
@@ -112,10 +122,11 @@ def from_daily_counts(name: str, table: pl.DataFrame) -> Dataset:
 
 
 def from_events(name: str, events: pl.DataFrame, coverage: pl.DataFrame) -> Dataset:
-    """Count events (repo, type, created_at and perhaps actor) by day."""
+    """Count events (repo, type, created_at and perhaps actor and action) by day."""
     bot = pl.col("actor").str.ends_with("[bot]") if "actor" in events.columns else pl.lit(False)
+    merged = pl.col("action") == "merged" if "action" in events.columns else pl.lit(False)
     counts = events.group_by("repo", "type", day=pl.col("created_at").dt.date()).agg(
-        count=pl.len(), bots=bot.sum()
+        count=pl.len(), bots=bot.sum(), merged=merged.sum()
     )
     counts = _conformed(counts, COUNTS).sort("repo", "type", "day")
     return Dataset(name, counts, _conformed(coverage, COVERAGE))
