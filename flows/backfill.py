@@ -7,9 +7,9 @@ from functools import partial
 from flows.runtime.flow import command_flow
 from flows.settings.backfill import BackfillSettings
 from storage.archive.backfill.fetcher import Fetcher, Progress, fetching
-from storage.archive.backfill.intake import followed_in, take_hour
 from storage.archive.backfill.mirrors import FolderMirror
 from storage.archive.backfill.plan import Day, plan
+from storage.archive.backfill.storing import followed_in, store_hour
 from storage.archive.filter import Filter
 from storage.archive.periods import ARCHIVE_START, HOUR
 from storage.errors import InputError
@@ -34,12 +34,12 @@ def backfill(settings: BackfillSettings) -> Outcome:
         raise InputError(f"The archive runs from {ARCHIVE_START:%Y-%m-%d} to today. Ask for that.")
     days = plan(max(first, ARCHIVE_START.date()), last, only, settings.refresh, sources, now)
     with fetching(
-        settings.space,
+        store,
         settings.source,
         settings.connections,
         settings.retries,
         run.workers,
-        partial(run.run_shard, module=take_hour.__module__),
+        partial(run.run_shard, module=store_hour.__module__),
     ) as fetcher:
         fetcher.followed = followed_in(source.notes for source in sources.values())
         _announce(days, fetcher)

@@ -33,7 +33,7 @@ REPOS_SHOWN = 15
 @command_flow
 def simulate(settings: SimulateSettings) -> Outcome:
     store, seed = Store(settings.space), settings.seed
-    cohort = store.held(settings.cohort)  # the watchlist lists the others
+    cohort = store.drop_unknown_repos(settings.cohort)  # the watchlist lists the others
     end = store.end(cohort, seed)
     origin, cut = _origins(settings, end)
     past = selected = select_history(settings.space, cohort, origin, cut, seed)

@@ -44,7 +44,7 @@ def watch(
     scoring = backtest_counts.submit(selected, origin, held_out, days, paths, seed)
     development, backtest = gather([developing, scoring], "Backtesting")
 
-    forecasts = Forecasts.of(settings.space, settings.cohort, model, days)
+    forecasts = Forecasts.of(settings.space, settings.cohort, model, days, seed)
     listing = write_watchlist.submit(
         sampled, summary, development, backtest, roll, forecasts.before(origin), days, paths
     )

@@ -113,6 +113,13 @@ COMMANDS = [
         server=False,
     ),
     Command(
+        "repair",
+        "Make a store usable again that lost its catalog or some of its files.",
+        "flows.settings.base:WorkspaceSettings",
+        "flows.repair:repair",
+        server=False,
+    ),
+    Command(
         "clean",
         "Free the space of old cached results. The store and past forecasts stay.",
         "flows.settings.clean:CleanSettings",

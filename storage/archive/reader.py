@@ -87,7 +87,7 @@ def _events(
         batch.source = _excerpt_name(records.path, records.label)
     if observed is None:
         batch.coverage = _conform(COVERAGE, [extent.excerpt()])
-    else:
+    elif extent.events or not batch.skipped:  # blanked records say nothing of what happened
         batch.coverage = _conform(COVERAGE, [only.scope().join(intervals(observed), how="cross")])
         batch.volume = extent.volume()
 

@@ -3,18 +3,21 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from storage.schema import COVERAGE, VOLUME, Batch
-from storage.store import catalog, parts, sources
-from storage.store.duplicates import distinct, plainly_distinct
+from storage.store import catalog, parts, replacing, sources
+from storage.store.catalog import Entry
+from storage.store.damage import explaining_damage, lost_events, uncover
+from storage.store.duplicates import count_distinct
 from storage.store.faults import keeping_files, taking_turns
-from storage.store.identity import NAME, OWN_KEY
+from storage.store.inspection import marked_unfinished
 from storage.store.intervals import DAY, HOUR
-from storage.store.parts import SCHEMAS, Part
+from storage.store.parts import NAME, SCHEMAS, Part
 
 _CHUNK_ROWS = 1_000_000
 _MAX_DESCRIPTION = 1000
@@ -30,28 +33,38 @@ class Tally(NamedTuple):
     skipped: int
 
 
-def add(root: Path, batch: Batch, replace: bool) -> Tally:
-    draft = _Draft(root, batch)
-    with keeping_files(root):
+def add(
+    root: Path, batch: Batch, replace: bool = False, *, damaged: list[Part], wary: bool = False
+) -> Tally:
+    """Store a batch whole or not at all. If `wary`, it may not replace one that holds far more."""
+    draft = _Draft(root, batch, damaged)
+    with keeping_files(root), marked_unfinished(root, draft.id), ExitStack() as turn:
         try:
             draft.write()
+            # Two batches that repeat each other would otherwise both count their events as new.
+            turn.enter_context(taking_turns(root, batch.kind))
+            with explaining_damage(root):
+                if replace:
+                    draft.check_replacement(wary)
+                new_to_source, new_to_store = draft.count_new(replace)
+                lost, kept = (0, 0) if replace else draft.count_lost()
+                if lost and draft.rows and kept + new_to_source == draft.count_new(True)[0]:
+                    # It repeats all that is left of its source, so it can take its place.
+                    replace, new_to_source, lost = True, kept + new_to_source, 0
         except BaseException:
             draft.discard(*SCHEMAS)
             raise
-        # Two batches that repeat each other would otherwise both count their events as new.
-        with taking_turns(root, batch.kind):
-            new_to_source, new_to_store = draft.count_new(replace)
-            if not new_to_source:
-                draft.discard("events")
-            skipped = batch.skipped + draft.unusable
-            # A commit that seems to fail may have happened, so its files are left to compaction.
-            draft.commit(replace, new_to_source, skipped)
+        if not new_to_source:
+            draft.discard("events")
+        skipped = batch.skipped + draft.unusable
+        # A commit that seems to fail may have happened, so its files are left to compaction.
+        draft.commit(replace, new_to_source, skipped, lost)
     return Tally(draft.rows + skipped, new_to_store, draft.rows - new_to_store, skipped)
 
 
 class _Draft:
-    def __init__(self, root: Path, batch: Batch) -> None:
-        self.root, self.batch = root, batch
+    def __init__(self, root: Path, batch: Batch, damaged: list[Part]) -> None:
+        self.root, self.batch, self.damaged = root, batch, damaged
         self.id = secrets.randbits(62)
         self.parts: list[Part] = []
         self.rows = self.unusable = 0
@@ -96,6 +109,26 @@ class _Draft:
         if self.batch.kind == "table":
             self.repo_firsts.append(events.group_by("repo_id", name=NAME).agg(since))
 
+    def _earlier_entries(self) -> list[Entry]:
+        with catalog.reading(self.root) as db:
+            return catalog.entries(db, "source = ? AND NOT replaced", self.batch.source)
+
+    def check_replacement(self, wary: bool) -> None:
+        old = self._earlier_entries()
+        replacing.refuse_nothing(self.batch, self.parts, old)
+        if wary:
+            replacing.refuse_poorer(self.root, self.batch, self.parts, old, self.damaged)
+
+    def count_lost(self) -> tuple[int, int]:
+        """Return how many of the source's events were in damaged files, and how many were not."""
+        old = self._earlier_entries() if self.damaged else []
+        if not old:
+            return 0, 0
+        with catalog.reading(self.root) as db:
+            intact = catalog.intact_parts(db, self.damaged)
+        lost = lost_events(self.root, old, intact).total()
+        return lost, sum(entry.events for entry in old) - lost
+
     def count_new(self, replace: bool) -> tuple[int, int]:
         """How many of the events this source lacked, and how many all sources of its kind did."""
         if self.times is None:
@@ -109,7 +142,7 @@ class _Draft:
                 and not entry.replaced
                 and not (replace and entry.source == self.batch.source)
             ]
-            stored = catalog.parts(db, *overlap) if rivals else []
+            stored = catalog.intact_parts(db, self.damaged, *overlap) if rivals else []
         stored = [part for part in stored if part.table == "events"]
         own = [entry.id for entry in rivals if entry.source == self.batch.source]
         staged = [part for part in self.parts if part.table == "events"]
@@ -123,7 +156,7 @@ class _Draft:
                     pl.col("created_at").to_physical().is_between(start, end, "left")
                 )
             if not stored or new.is_empty():
-                alone = _count(new)
+                alone = count_distinct(new)
                 to_source, to_store = to_source + alone, to_store + alone
                 continue
             old = (
@@ -145,7 +178,7 @@ class _Draft:
                 (self.root / part.path).unlink(missing_ok=True)
         self.parts = [part for part in self.parts if part.table not in tables]
 
-    def commit(self, replace: bool, events: int, skipped: int) -> None:
+    def commit(self, replace: bool, events: int, skipped: int, lost: int) -> None:
         batch = self.batch
         spans, subjects = sources.pack(self._coverage())
         hours = [
@@ -155,12 +188,16 @@ class _Draft:
             ).iter_rows()
         ]
         entry = (self.id, batch.source, batch.kind, batch.archive_export, batch.shard_of)
+        mends = " ".join(part.path for part in self.damaged)
+        notes = json.dumps(batch.notes | ({"mends": mends} if mends else {}))
         with catalog.changing(self.root) as db:
             if replace:
                 catalog.drop_source(db, batch.source)
+            elif lost:
+                uncover(db, batch.source, self.damaged, spans)
             number = db.execute(
                 "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-                (*entry, json.dumps(batch.notes), events, skipped, *(self.times or (None, None))),
+                (*entry, notes, events - lost, skipped, *(self.times or (None, None))),
             ).lastrowid
             catalog.list_parts(db, self.parts)
             db.executemany("INSERT OR IGNORE INTO subjects VALUES (?, ?)", subjects.items())
@@ -205,12 +242,4 @@ def _chunks(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _count_added(old: pl.DataFrame, new: pl.DataFrame) -> int:
-    return min(new.height, max(0, _count(pl.concat([old, new])) - _count(old)))
-
-
-def _count(rows: pl.DataFrame) -> int:
-    if plainly_distinct(rows):
-        return rows.height
-    # These rows alone link names to ids: the whole store's history would cost too much here.
-    linked = rows.with_columns(pl.col("repo_id").fill_null(pl.col("repo_id").max().over(NAME)))
-    return distinct(linked.with_columns(key=OWN_KEY)).height
+    return min(new.height, max(0, count_distinct(pl.concat([old, new])) - count_distinct(old)))

@@ -54,6 +54,17 @@ class Entry(NamedTuple):
     last: int | None
     replaced: bool
 
+    @property
+    def mends(self) -> list[str]:
+        """The paths of the files that were damaged when it was added."""
+        return self.notes.get("mends", "").split()
+
+    def overlaps(self, first: int, last: int) -> bool:
+        """Return whether the times of its events reach into this range."""
+        if self.first is None or self.last is None:
+            return False
+        return self.first <= last and self.last >= first
+
 
 @contextmanager
 def _connected(target: Path | str) -> Iterator[sqlite3.Connection]:
@@ -64,7 +75,7 @@ def _connected(target: Path | str) -> Iterator[sqlite3.Connection]:
         if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise InputError(
                 f"{target} is damaged ({error}). Restore the store from a copy, "
-                "or move it away and ingest again."
+                "or move that file away and run `gitevolve repair`."
             ) from error
         raise
 
@@ -116,6 +127,19 @@ def entries(db: sqlite3.Connection, where: str = "1", *values: object) -> list[E
 
 def parts(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Part]:
     return [Part(*row) for row in db.execute(f"SELECT * FROM parts WHERE {where}", values)]
+
+
+def intact_parts(
+    db: sqlite3.Connection, damaged: Iterable[Part], where: str = "1", *values: object
+) -> list[Part]:
+    """Return the listed files that `where` picks, less the damaged ones."""
+    paths = {part.path for part in damaged}
+    return [part for part in parts(db, where, *values) if part.path not in paths]
+
+
+def unlist_parts(db: sqlite3.Connection, old: Iterable[Part]) -> None:
+    """Stop counting these files."""
+    db.executemany("DELETE FROM parts WHERE path = ?", [(part.path,) for part in old])
 
 
 def list_parts(db: sqlite3.Connection, written: Iterable[Part]) -> None:

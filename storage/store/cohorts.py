@@ -28,13 +28,33 @@ class StoreTooLarge(InputError):
 
 
 def listed_repos(workspace: Workspace, cohort: Cohort) -> list[str]:
-    """The names in the cohort's file and saved list."""
+    """Return the names in the cohort's file and saved list."""
     from_file = read_repo_list(workspace.resolve(cohort.repos_file)) if cohort.repos_file else []
     return [*from_file, *(load_cohort(workspace, cohort.saved) if cohort.saved else [])]
 
 
+def choose_among(
+    repos: pl.Series, cohort: Cohort, listed: list[str], seed: int, holder: str
+) -> tuple[pl.Series, list[str]]:
+    """Return the cohort's repositories among plain names, and the listed names that are not there.
+
+    This applies names, owners, lists and `sample` as the store does, to a table that is not stored.
+    `holder` names that table in messages.
+    """
+    names = pl.DataFrame({"repo": repos.unique()}).with_columns(name=NAME).sort("name", "repo")
+    required = _required(cohort)
+    _refuse_unknown(_unseen(required, names), holder)
+    wanted = _with_listed(required, listed)
+    chosen = names.filter(wanted.matches()) if wanted != Wanted() else names
+    if chosen.is_empty():
+        raise InputError(f"{holder} holds none of the listed repositories. Check the list.")
+    return _sample(chosen["repo"], cohort.sample, seed), sorted(_unseen(wanted, names).names)
+
+
 @dataclass(frozen=True)
 class Chooser:
+    """Finds a cohort's repositories in a snapshot of the store."""
+
     workspace: Workspace
     snapshot: Snapshot
     cohort: Cohort
@@ -45,13 +65,13 @@ class Chooser:
             raise InputError(when_empty(self.snapshot.root))
 
     def missing(self) -> list[str]:
-        """Listed names that the store has never seen. Unlike those of --repo, they are no error."""
+        """Return the listed names that the store has never seen, which are no error."""
         listed = frozenset(name.lower() for name in listed_repos(self.workspace, self.cohort))
         wanted = Wanted(names=listed)
-        return sorted(_unseen(wanted, find(self.snapshot, wanted, LATEST)).names)
+        return sorted(_unseen(wanted, find(self.snapshot, wanted, LATEST).sightings).names)
 
     def directory(self, before: int, chosen_before: int, seed: int) -> Directory:
-        """The cohort as it was known at `before`, narrowed on data from before `chosen_before`."""
+        """Return the cohort as known at `before`, narrowed on data from before `chosen_before`."""
         cohort = self.cohort
         if cohort.description is None and not cohort.top and not cohort.sample:
             directory = self._asked(before)
@@ -65,22 +85,16 @@ class Chooser:
         cohort = self.cohort
         if not (cohort.repo or cohort.owner or cohort.repos_file or cohort.saved):
             return None
-        named = frozenset(parse_repo(text).lower() for text in cohort.repo)
-        listed = frozenset(name.lower() for name in listed_repos(self.workspace, cohort))
-        wanted = Wanted(names=named | listed, owners=frozenset(map(parse_owner, cohort.owner)))
+        required = _required(cohort)
+        wanted = _with_listed(required, listed_repos(self.workspace, cohort))
         directory = find(self.snapshot, wanted, before)
-        missing = _unseen(Wanted(names=named, owners=wanted.owners), directory)
+        missing = _unseen(required, directory.sightings)
         if missing == Wanted():
             return directory
         # A store that ended here would refuse these, so looking later changes no result.
         later = find(self.snapshot, missing, LATEST)
-        unknown = _unseen(missing, later)
-        if unknown != Wanted():
-            owners = [f"any repository of {owner}" for owner in sorted(unknown.owners)]
-            raise InputError(
-                f"The store does not hold {', '.join([*sorted(unknown.names), *owners])}. "
-                "Check the spelling, or get the history with `gitevolve fetch`."
-            )
+        advice = ", or get the history with `gitevolve fetch`"
+        _refuse_unknown(_unseen(missing, later.sightings), "The store", advice)
         ids = frozenset(later.sightings["repo_id"].drop_nulls())
         return find(self.snapshot, replace(wanted, ids=ids), before)
 
@@ -103,11 +117,7 @@ class Chooser:
         ranked = self._activity(pool, before)
         if cohort.top:
             ranked = ranked.top_k(cohort.top, by=["events", "key"], reverse=[False, True])
-        chosen = ranked["key"].sort()
-        if cohort.sample and cohort.sample < len(chosen):
-            drawn = np.random.default_rng(seed).choice(len(chosen), cohort.sample, replace=False)
-            chosen = chosen.gather(drawn)
-        return Wanted.of_keys(chosen)
+        return Wanted.of_keys(_sample(ranked["key"].sort(), cohort.sample, seed))
 
     def _described(self, pattern: str, before: int) -> set[str]:
         try:
@@ -126,7 +136,7 @@ class Chooser:
         return set(found.rows_of(described.lazy(), pl.col("observed_at"))["key"])
 
     def _activity(self, pool: Directory | None, before: int) -> pl.DataFrame:
-        """key, events. Sources that repeat each other do not raise a repository's rank."""
+        """Return key and events. Sources that repeat each other do not raise a rank."""
         time = pl.col("created_at")
         directory = pool or self._without_ids(before)
         days = self.snapshot.daily(before).filter(pl.col("type").is_in(self.ranked_by or []))
@@ -169,11 +179,35 @@ class Chooser:
 
 
 def until(before: int) -> str:
+    """Return " before DATE" for a message, or nothing if there is no limit."""
     return "" if before == LATEST else f" before {moment(before):%Y-%m-%d}"
 
 
-def _unseen(wanted: Wanted, directory: Directory) -> Wanted:
-    names = directory.sightings.select("name", owner=owner_of(pl.col("name")))
+def _required(cohort: Cohort) -> Wanted:
+    """Return the names and owners that must exist, unlike those of a list."""
+    names = frozenset(parse_repo(text).lower() for text in cohort.repo)
+    return Wanted(names=names, owners=frozenset(map(parse_owner, cohort.owner)))
+
+
+def _with_listed(required: Wanted, listed: list[str]) -> Wanted:
+    return replace(required, names=required.names | set(map(str.lower, listed)))
+
+
+def _unseen(wanted: Wanted, seen: pl.DataFrame) -> Wanted:
+    names = seen.select("name", owner=owner_of(pl.col("name")))
     return Wanted(
         names=wanted.names - set(names["name"]), owners=wanted.owners - set(names["owner"])
     )
+
+
+def _refuse_unknown(unknown: Wanted, holder: str, advice: str = "") -> None:
+    if unknown != Wanted():
+        owners = [f"any repository of {owner}" for owner in sorted(unknown.owners)]
+        names = ", ".join([*sorted(unknown.names), *owners])
+        raise InputError(f"{holder} does not hold {names}. Check the spelling{advice}.")
+
+
+def _sample(repos: pl.Series, size: int | None, seed: int) -> pl.Series:
+    if not size or size >= len(repos):
+        return repos
+    return repos.gather(np.random.default_rng(seed).choice(len(repos), size, replace=False))

@@ -1,4 +1,4 @@
-"""Merges small files, drops the rows of replaced sources, and deletes files that nothing lists."""
+"""Merges small files, drops the rows of replaced sources, and deletes files that are spare."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,14 +8,18 @@ import polars as pl
 
 from storage.store import catalog, parts
 from storage.store.catalog import Entry
-from storage.store.faults import alone_with_files, taking_turns
-from storage.store.parts import SCHEMAS, Part
+from storage.store.damage import explaining_damage, refuse_damage
+from storage.store.faults import alone_with_files, keeping_files, taking_turns
+from storage.store.inspection import UNFINISHED, inspect, refuse_strays, set_aside
+from storage.store.parts import Part
 
 
 def compact(root: Path) -> None:
+    """Merge the files that are worth it, and delete those that are shown to be spare."""
     if not (root / catalog.FILE).exists():
         return
-    with taking_turns(root, "compaction"):
+    with taking_turns(root, "compaction"), explaining_damage(root):
+        _unlist_mended(root)
         _sweep(root)
         with catalog.reading(root) as db:
             replaced, listed = catalog.entries(db, "replaced"), catalog.parts(db)
@@ -25,11 +29,23 @@ def compact(root: Path) -> None:
         for members in folders.values():
             if loose := _loose(root, members, replaced):
                 _rewrite(root, loose, [entry.id for entry in replaced])
-        if replaced:
+        # While a replaced batch's files are on disk, its entry is what shows them to be spare.
+        if _sweep(root) and replaced:
             with catalog.changing(root) as db:
                 db.executemany("DELETE FROM batches WHERE number = ?", [e[:1] for e in replaced])
                 db.execute("DELETE FROM subjects WHERE digest NOT IN (SELECT subjects FROM spans)")
-        _sweep(root)
+
+
+def _unlist_mended(root: Path) -> None:
+    with keeping_files(root):
+        findings = inspect(root)
+    refuse_strays(root, findings)
+    refuse_damage(root, findings.damaged, "What was added is stored. ")
+    for part in findings.damaged:
+        set_aside(root, root / part.path)
+    if findings.damaged:
+        with catalog.changing(root) as db:
+            catalog.unlist_parts(db, findings.damaged)
 
 
 def _loose(root: Path, members: list[Part], replaced: list[Entry]) -> list[Part]:
@@ -45,12 +61,7 @@ def _holds_any(root: Path, part: Part, batches: list[Entry]) -> bool:
     ids = [
         entry.id
         for entry in batches
-        if part.table != "events"
-        or (
-            (entry.first is not None and entry.last is not None)
-            and entry.first <= part.last
-            and entry.last >= part.first
-        )
+        if part.table != "events" or entry.overlaps(part.first, part.last)
     ]
     if not ids:
         return False
@@ -73,7 +84,7 @@ def _rewrite(root: Path, old: list[Part], dropped: list[int]) -> None:
             (root / part.path).unlink()
         raise
     with catalog.changing(root) as db:
-        db.executemany("DELETE FROM parts WHERE path = ?", [(part.path,) for part in old])
+        catalog.unlist_parts(db, old)
         catalog.list_parts(db, new)
     if sum(part.rows for part in old) > parts.SLICE_ROWS:
         _sweep(root)  # so that no more than a month is ever on disk twice
@@ -95,13 +106,10 @@ def _pieces(root: Path, old: list[Part]) -> Iterator[pl.LazyFrame]:
             group, rows = [], 0
 
 
-def _sweep(root: Path) -> None:
-    """While others read or write, their files must stay; the next compaction gets them."""
+def _sweep(root: Path) -> bool:
+    """Delete the spare files, and return True, unless others are reading or writing."""
     with alone_with_files(root) as alone:
-        if not alone:
-            return
-        with catalog.reading(root) as db:
-            listed = {root / part.path for part in catalog.parts(db)}
-        for table in SCHEMAS:
-            for path in set((root / table).rglob("*.parquet")) - listed:
+        if alone:
+            for path in [*inspect(root).spare, *root.glob(f"{UNFINISHED}/[0-9]*")]:
                 path.unlink()
+        return alone

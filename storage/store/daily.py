@@ -12,6 +12,7 @@ SIGNALS = {"WatchEvent": "stars", "ForkEvent": "forks"}
 
 
 def daily_counts(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
+    """Return repo, day, stars and forks, with a row for each observed day."""
     repos = known_repos(directory, before, "events", "daily")
     # A source's own count for a day stands above one made from events.
     days = pl.concat(
@@ -22,10 +23,24 @@ def daily_counts(snapshot: Snapshot, directory: Directory, before: int) -> pl.Da
     return wide.join(repos, on="key").select("repo", "day", *signals).sort("repo", "day")
 
 
+def known_totals(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
+    """Return repo, type (stars or forks), observed_at and total: the last total seen of each."""
+    facts = snapshot.facts("repo_facts", before).filter("earlier")
+    totals = directory.rows_of(facts, pl.col("observed_at")).unpivot(
+        list(SIGNALS.values()),
+        index=["key", "observed_at"],
+        variable_name="type",
+        value_name="total",
+    )
+    last = totals.drop_nulls().sort("observed_at", "total").unique(["key", "type"], keep="last")
+    named = last.join(directory.repos("events", "daily"), on="key")
+    return named.select("repo", "type", "observed_at", "total").sort("repo", "type")
+
+
 def _counted(
     snapshot: Snapshot, directory: Directory, repos: pl.DataFrame, before: int
 ) -> pl.DataFrame:
-    """Every wholly covered day from a repository's first event on, those without events too."""
+    """Return the count of every wholly covered day from a repository's first event on."""
     coverage = cover(snapshot, directory, before)
     scopes, intervals = coverage.scopes(repos["key"])
     events = observed_events(snapshot, directory, coverage, before, list(SIGNALS))
@@ -50,7 +65,7 @@ def _counted(
 
 
 def _reported(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
-    """In the order of their adds, since a later report corrects an earlier one."""
+    """Return reported counts in the order of their adds, since a later one is a correction."""
     rows = snapshot.daily(before).filter(pl.col("type").is_in(list(SIGNALS)))
     numbers = {entry.id: entry.number for entry in snapshot.entries}
     return (

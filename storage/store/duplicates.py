@@ -3,6 +3,7 @@
 import polars as pl
 
 from storage.actors import standard_login
+from storage.store.parts import NAME, OWN_KEY
 
 _MOMENT = ["key", "type", "created_at"]
 _CONTENT = [*_MOMENT, "login"]
@@ -16,13 +17,24 @@ def distinct(rows: pl.DataFrame) -> pl.DataFrame:
     content, and n identical ones in one batch are n events, so the n-th in one batch is the n-th
     in any other. Where two rows are one event, the one that says more is kept.
     """
-    if plainly_distinct(rows):
+    if _plainly_distinct(rows):
         return rows
     contested = rows.select(pl.struct(_MOMENT).hash().is_duplicated()).to_series()
     return pl.concat([rows.filter(~contested), _settle(rows.filter(contested))])
 
 
-def plainly_distinct(rows: pl.DataFrame) -> bool:
+def count_distinct(rows: pl.DataFrame) -> int:
+    """Return the number of events among stored rows that have no `key` yet."""
+    return rows.height if _plainly_distinct(rows) else distinct(linked_by_name(rows)).height
+
+
+def linked_by_name(rows: pl.DataFrame) -> pl.DataFrame:
+    """Give each row a `key`, linking names to ids by these rows alone, which is cheap."""
+    linked = rows.with_columns(pl.col("repo_id").fill_null(pl.col("repo_id").max().over(NAME)))
+    return linked.with_columns(key=OWN_KEY)
+
+
+def _plainly_distinct(rows: pl.DataFrame) -> bool:
     ids = rows["event_id"].drop_nulls()
     comparable = ids.len() == rows.height or rows["batch"].n_unique() == 1
     return comparable and ids.n_unique() == ids.len()

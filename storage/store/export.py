@@ -10,6 +10,7 @@ from storage.atomic import replacing
 from storage.schema import EVENTS
 from storage.spreadsheet import guard
 from storage.store.coverage import cover
+from storage.store.damage import explaining_damage
 from storage.store.duplicates import distinct
 from storage.store.faults import writing_to
 from storage.store.identity import NAME, Directory, Wanted, find
@@ -62,12 +63,14 @@ def export(snapshot: Snapshot, cohort: Directory | None, path: Path) -> int:
         .sort("created_at", *(name for name in EXPORT if name != "created_at"))
         for events in every_event(snapshot, cohort)
     )
-    write = _write_csv if path.suffix.lower() == ".csv" else _write_parquet
-    with writing_to(path), replacing(path) as draft:
+    write = _write_csv if path.suffix.lower() == ".csv" else write_parquet
+    # The inner guard comes first, or a file that cannot be read would be blamed on the output.
+    with writing_to(path), replacing(path) as draft, explaining_damage(snapshot.root):
         return write(pieces, draft)
 
 
-def _write_parquet(pieces: Iterable[pl.DataFrame], path: Path) -> int:
+def write_parquet(pieces: Iterable[pl.DataFrame], path: Path) -> int:
+    """Write pieces with the columns of an export to one file, and return the number of rows."""
     rows = 0
     with pq.ParquetWriter(path, EXPORT.to_frame().to_arrow().schema, compression="zstd") as file:
         for piece in pieces:

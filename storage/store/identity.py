@@ -10,10 +10,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from storage.schema import TIME
+from storage.store.parts import NAME, OWN_KEY
 from storage.store.snapshot import Snapshot
-
-NAME = pl.col("repo").str.to_lowercase()
-OWN_KEY = pl.coalesce(pl.col("repo_id").cast(pl.String), NAME)
 
 _NO_ID = pl.col("repo_id").is_null()
 

@@ -1,5 +1,6 @@
 """The store's Parquet files. Each is written once and counts only when the catalog lists it."""
 
+import os
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from storage.atomic import replacing
+from storage.errors import InputError
 from storage.schema import DAILY, EVENTS, REPO_FACTS, TIME, USER_FACTS
 from storage.store.faults import writing_to
 from storage.store.intervals import DAY, EARLIEST, LATEST, Intervals, moment
@@ -18,9 +20,15 @@ SCHEMAS = {"events": EVENTS, "daily": DAILY, "repo_facts": REPO_FACTS, "user_fac
 # Every row says which add brought it, so that a source can be replaced after files are merged.
 ORIGIN = pl.Schema({"batch": pl.Int64, "kind": pl.String})
 
+# A row's repository by name, and by id where it has one.
+NAME = pl.col("repo").str.to_lowercase()
+OWN_KEY = pl.coalesce(pl.col("repo_id").cast(pl.String), NAME)
+
 # The rows worked on at once, which bounds memory whatever the size of the store.
 SLICE_ROWS = 2_000_000
 _GROUP_ROWS = 65_536
+
+READ_ERRORS = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 class Part(NamedTuple):
@@ -62,6 +70,36 @@ def _write(
             row_group_size=_GROUP_ROWS,
         )
     return Part(table, path, rows.height, first, last, packed)
+
+
+def is_whole(path: Path) -> bool:
+    """Return whether the file exists and ends as Parquet files do, without reading the rest."""
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - 4))
+            return file.read() == b"PAR1"
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def is_readable(path: Path) -> bool:
+    """Return whether every row of the file can be read."""
+    try:
+        return is_whole(path) and pl.read_parquet(path, glob=False).height > 0
+    except READ_ERRORS as error:
+        if "(os error" in str(error):  # the system refused, which says nothing of the file
+            raise InputError(f"Cannot read {path}: {error}.") from None
+        return False
+
+
+def describe(root: Path, path: Path) -> Part:
+    """Return what the catalog would list for a file."""
+    relative = path.relative_to(root)
+    table, rows = relative.parts[0], pl.read_parquet(path, glob=False)
+    first, last = time_range(rows) if table == "events" else (EARLIEST, LATEST)
+    return Part(table, relative.as_posix(), rows.height, first, last, packed=False)
 
 
 def time_range(events: pl.DataFrame) -> tuple[int, int]:

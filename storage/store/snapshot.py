@@ -10,7 +10,9 @@ import polars as pl
 from storage.errors import InputError
 from storage.store import catalog, parts
 from storage.store.catalog import Entry
+from storage.store.damage import explaining_damage, refuse_damage
 from storage.store.faults import keeping_files
+from storage.store.inspection import inspect, own_files, refuse_strays
 from storage.store.intervals import DAY, EARLIEST
 from storage.store.parts import Part
 from storage.store.sources import Span, read_spans
@@ -66,10 +68,19 @@ class Snapshot:
 
 @contextmanager
 def opened(root: Path) -> Iterator[Snapshot]:
-    if not (root / catalog.FILE).exists():
+    """Yield the store as it is now, or raise an error that says what is wrong with it."""
+    if not exists(root):
         raise InputError(when_empty(root))
-    with keeping_files(root):
-        yield _read(root)
+    with keeping_files(root), explaining_damage(root):
+        findings = inspect(root)
+        refuse_strays(root, findings)
+        refuse_damage(root, findings.damaged)
+        yield _read(root, findings.damaged)
+
+
+def exists(root: Path) -> bool:
+    """Return whether anything was ever stored in this folder."""
+    return (root / catalog.FILE).exists() or bool(own_files(root))
 
 
 def when_empty(root: Path) -> str:
@@ -79,7 +90,7 @@ def when_empty(root: Path) -> str:
     )
 
 
-def _read(root: Path) -> Snapshot:
+def _read(root: Path, mended: list[Part]) -> Snapshot:
     with catalog.reading(root) as db:
         entries = catalog.entries(db)
         spans, subjects = read_spans(db)
@@ -98,7 +109,7 @@ def _read(root: Path) -> Snapshot:
             root,
             [entry for entry in entries if not entry.replaced],
             [entry.id for entry in entries if entry.replaced],
-            catalog.parts(db),
+            catalog.intact_parts(db, mended),
             spans,
             type_firsts,
             table_volume,

@@ -36,6 +36,13 @@ class Source:
     events: int = 0
     skipped: int = 0
     spans: list[Span] = field(default_factory=list)
+    lost: bool = False  # some of its rows were in a damaged file, so it has to be read afresh
+
+    @property
+    def label(self) -> str:
+        """The name by which a user knows it: a fetched repository's, or else its own."""
+        repos = self.coverage["repo"].drop_nulls() if self.kind == "api" else []
+        return f"{repos[-1]} (fetched)" if len(repos) else self.name
 
     @property
     def coverage(self) -> pl.DataFrame:
@@ -92,6 +99,6 @@ def read_sources(db: sqlite3.Connection, prefix: str) -> dict[str, Source]:
         source = sources.setdefault(entry.source, Source(entry.source, entry.kind, subjects))
         source.notes = {key: text for key, text in (source.notes | entry.notes).items() if text}
         source.events += entry.events
-        source.skipped = entry.skipped
+        source.skipped, source.lost = entry.skipped, "lost" in entry.notes
         source.spans += spans[entry.number]
     return sources

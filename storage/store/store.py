@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -11,52 +13,82 @@ from storage.cohort import Cohort
 from storage.errors import InputError
 from storage.names import parse_repo, some_names
 from storage.schema import Batch, Selection
-from storage.store import adding, catalog, compaction, daily, export, roll, selection
+from storage.store import absences, adding, catalog, compaction, daily, export, selection
 from storage.store.adding import Tally
 from storage.store.cohorts import Chooser, listed_repos
-from storage.store.identity import Directory
+from storage.store.damage import lacking_sources
+from storage.store.faults import keeping_files
+from storage.store.identity import Directory, Wanted, find
+from storage.store.inspection import inspect, refuse_strays
 from storage.store.intervals import LATEST, micros, moment
-from storage.store.snapshot import Snapshot, opened, when_empty
+from storage.store.parts import Part
+from storage.store.repair import Repair, repair
+from storage.store.snapshot import Snapshot, exists, opened, when_empty
 from storage.store.sources import Source, read_sources
 from storage.store.summary import Summary, summarise
 from storage.workspace import Workspace
 
 
 class Store:
+    """A workspace's events, coverage and profiles. Make a new one for each command."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.root = workspace.store
 
     def exists(self) -> bool:
-        return (self.root / catalog.FILE).exists()
+        """Return whether anything was ever stored here."""
+        return exists(self.root)
 
     @property
     def when_empty(self) -> str:
+        """The message for a store that holds no events."""
         return when_empty(self.root)
 
-    def add(self, batch: Batch, replace: bool = False) -> Tally:
+    @cached_property
+    def _damaged(self) -> list[Part]:
+        """The damaged files, looked for only once since a backfill adds thousands of batches."""
+        if not self.exists():
+            return []
+        with keeping_files(self.root):
+            findings = inspect(self.root)
+        refuse_strays(self.root, findings)
+        return findings.damaged
+
+    def add(self, batch: Batch, replace: bool = False, *, wary: bool = False) -> Tally:
         """Store a batch whole or not at all, adding to its source or else replacing it.
 
         `batch.events` is consumed first, so a generator may fill in the coverage, volume, counts,
-        facts and notes as it goes.
+        facts and notes as it goes. A `wary` add refuses to replace a source with far less.
         """
-        return adding.add(self.root, batch, replace)
+        return adding.add(self.root, batch, replace, damaged=self._damaged, wary=wary)
 
     def compact(self) -> None:
         """Make reading quicker and free space. What is read does not change."""
         compaction.compact(self.root)
 
+    def repair(self) -> Repair:
+        """Recover the files that the catalog does not list, and give up those that are damaged."""
+        if not self.exists():
+            raise InputError(self.when_empty)
+        return repair(self.root)
+
     def sources(self, prefix: str = "") -> dict[str, Source]:
+        """Return the sources whose names begin with `prefix`, by name."""
+        lacking = lacking_sources(self.root, self._damaged).values()
         with catalog.reading(self.root) as db:
-            return read_sources(db, prefix)
+            sources = read_sources(db, prefix)
+        for name in sources.keys() & chain(*lacking):
+            sources[name].lost = True
+        return sources
 
     def version(self) -> str:
-        """Changes with every add."""
+        """Return a token that changes with every add."""
         with catalog.reading(self.root) as db:
             return str(db.execute("SELECT token FROM version").fetchone()[0])
 
     def end(self, cohort: Cohort, seed: int = 0) -> datetime:
-        """The end of the last whole day covered for the cohort."""
+        """Return the end of the last whole day covered for the cohort."""
         with self._chosen(cohort, LATEST, None, seed) as found:
             return moment(selection.last_whole_day(*found, LATEST))
 
@@ -68,7 +100,7 @@ class Store:
         chosen_before: datetime | None = None,
         seed: int = 0,
     ) -> Selection:
-        """Nothing from `before` on has any effect on the result.
+        """Return the cohort's history. Nothing from `before` on has any effect on it.
 
         Description, top and sample are decided on data before `chosen_before`, if that is earlier.
         """
@@ -83,7 +115,7 @@ class Store:
         seed: int = 0,
         chosen_before: datetime | None = None,
     ) -> pl.DataFrame:
-        """repo, day, stars, forks. A null or a missing row is a day that was not observed.
+        """Return repo, day, stars and forks. A null or a missing row is an unobserved day.
 
         Here `top` ranks by stars and forks alone.
         """
@@ -91,8 +123,15 @@ class Store:
         with self._chosen(cohort, limit, chosen_before, seed, list(daily.SIGNALS)) as found:
             return daily.daily_counts(*found, limit)
 
+    def known_totals(self, repos: list[str], before: datetime | None = None) -> pl.DataFrame:
+        """Return repo, type (stars or forks), observed_at and the last total seen."""
+        limit = micros(before) if before else LATEST
+        with opened(self.root) as snapshot:
+            directory = find(snapshot, Wanted(names=frozenset(map(str.lower, repos))), limit)
+            return daily.known_totals(snapshot, directory, limit)
+
     def missing(self, cohort: Cohort) -> list[str]:
-        """A note for the user, if the cohort's file or saved list names unknown repositories."""
+        """Return a note if the cohort's file or saved list names unknown repositories."""
         if not (cohort.repos_file or cohort.saved):
             return []
         with opened(self.root) as snapshot:
@@ -102,17 +141,17 @@ class Store:
         return [f"Listed but not in the store, and so left out: {some_names(names)}."]
 
     def absent(self, cohort: Cohort, before: datetime) -> list[str]:
-        """The repositories that the cohort names, and that have no event before a moment."""
+        """Return the repositories that the cohort names and that have no event before a moment."""
         limit, named = micros(before), [parse_repo(text) for text in cohort.repo]
         listed = listed_repos(self.workspace, cohort)
         with opened(self.root) as snapshot:
             # As in a selection, only `repo` finds a repository by a name that it took later.
-            lacking = roll.without_events(snapshot, named, limit, LATEST)
-            lacking += roll.without_events(snapshot, listed, limit, limit)
+            lacking = absences.without_events(snapshot, named, limit, LATEST)
+            lacking += absences.without_events(snapshot, listed, limit, limit)
         return sorted({name.lower(): name for name in lacking}.values())
 
-    def held(self, cohort: Cohort) -> Cohort:
-        """Without each `repo` that has no event at all, unless that would leave nothing chosen."""
+    def drop_unknown_repos(self, cohort: Cohort) -> Cohort:
+        """Return the cohort without each `repo` that has no event, unless nothing would be left."""
         lacking = set(map(str.lower, self.absent(Cohort(repo=cohort.repo), moment(LATEST))))
         kept = [text for text in cohort.repo if parse_repo(text).lower() not in lacking]
         if kept or cohort.owner or cohort.repos_file or cohort.saved:
@@ -120,16 +159,22 @@ class Store:
         return cohort
 
     def closed(self, keys: pl.Series, before: datetime, latest: bool) -> dict[str, str]:
-        """Which keys or lower-case names are archived or gone, at `before` or at the latest."""
+        """Map archived or gone repositories to their state, at `before` or else at the latest.
+
+        A repository is given by its key, or by its name in lower case.
+        """
         with opened(self.root) as snapshot:
-            return roll.closed(snapshot, keys, micros(before), LATEST if latest else micros(before))
+            return absences.closed(
+                snapshot, keys, micros(before), LATEST if latest else micros(before)
+            )
 
     def summary(self) -> Summary:
+        """Return what the store holds and where its gaps are."""
         with opened(self.root) as snapshot:
             return summarise(snapshot)
 
     def export(self, cohort: Cohort, path: Path, seed: int = 0) -> int:
-        """Write the cohort's events, or with no choice made all events. Returns their number."""
+        """Write the cohort's events, or all if nothing is chosen, and return their number."""
         target = path.resolve()
         if target.is_relative_to(self.root.resolve()):
             raise InputError(f"{path} is inside the store. Export to another folder.")

@@ -46,5 +46,9 @@ def catch_up(sources: Mapping[str, Source], last: date, wanted: Filter) -> Catch
     if not recent:
         return CatchUp(month, only, stale_since=latest.date())
     days = plan(recent[0], last, only, False, sources, datetime.now(UTC))
-    lacking = (day.day for day in days if any(hour.state != "stored" for hour in day.hours))
+    lacking = (
+        day.day
+        for day in days
+        if any(hour.state != "stored" or sources[hour.name].lost for hour in day.hours)
+    )
     return CatchUp(next(lacking, last), only)

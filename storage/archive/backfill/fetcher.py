@@ -13,12 +13,12 @@ from typing import Any
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from storage.archive.backfill.intake import Followed, record_missing, take_hour
 from storage.archive.backfill.mirrors import File, FolderMirror, NoFile, Transient, WebMirror
 from storage.archive.backfill.plan import Hour
 from storage.archive.backfill.scratch import scratch_folder
+from storage.archive.backfill.storing import Followed, record_missing, store_hour
 from storage.errors import InputError
-from storage.workspace import Workspace
+from storage.store.store import Store
 
 FIRST_PAUSE = 1.0
 # After three whole days of failures, the trouble is the source's and not those days'.
@@ -44,7 +44,7 @@ class Progress:
 
 @dataclass
 class Fetcher:
-    workspace: Workspace
+    store: Store
     mirror: FolderMirror | WebMirror
     retries: int
     run: Runner
@@ -91,15 +91,15 @@ class Fetcher:
             found = self.mirror.get(hour.name, hour.version, self.scratch)
             if isinstance(found, File):
                 with self.parsers:
-                    taken = self.run(partial(take_hour, self.workspace, hour, found))
-                self.followed |= taken.followed
-                return Progress(Counter(taken.tally._asdict(), fetched=1))
+                    stored = self.run(partial(store_hour, self.store, hour, found))
+                self.followed |= stored.followed
+                return Progress(Counter(stored.tally._asdict(), fetched=1))
         finally:
             (self.scratch / f"{hour.name}.json.gz").unlink(missing_ok=True)
         if found is NoFile.UNCHANGED:
             return Progress(Counter(unchanged=1))
         if hour.state == "new":
-            record_missing(self.workspace, hour)
+            record_missing(self.store, hour)
         return Progress(missing=[hour.name])
 
     def _pause(self, seconds: float) -> None:
@@ -109,7 +109,7 @@ class Fetcher:
 
 @contextmanager
 def fetching(
-    workspace: Workspace,
+    store: Store,
     source: str | Path,
     connections: int,
     retries: int,
@@ -126,12 +126,12 @@ def fetching(
     # Unlike an executor's, they are daemons: Ctrl-C does not wait for a stalled download.
     with (
         closing(mirror),
-        scratch_folder(workspace) as scratch,
+        scratch_folder(store.workspace) as scratch,
         ThreadPool(connections + workers) as threads,
     ):
         try:
             parsers = threading.Semaphore(workers)
-            yield Fetcher(workspace, mirror, retries, run, scratch, threads, parsers, stopping)
+            yield Fetcher(store, mirror, retries, run, scratch, threads, parsers, stopping)
         finally:
             stopping.set()
 

@@ -81,17 +81,18 @@ def _needed(
     name: str, start: datetime, only: Filter, refresh: bool, sources: Mapping[str, Source]
 ) -> Hour | None:
     stored = sources.get(name)
-    if stored is None or not stored.spans:
+    if stored is None or not (stored.spans or stored.lost):
         if not refresh and _is_in_joined_file(name, start, sources):
             return None
         return Hour(name, start, only, "new" if stored is None else "missing")
     kept = Filter.from_note(stored.notes.get("filter"))
-    if not kept.includes(only):
+    if stored.lost or not kept.includes(only):
         return Hour(name, start, kept | only, "stored")
     return Hour(name, start, kept, "stored", stored.notes.get("version")) if refresh else None
 
 
 def _is_in_joined_file(name: str, start: datetime, sources: Mapping[str, Source]) -> bool:
     day, month = name[:10], name[:7]
-    spans = (span for each in (day, month) if each in sources for span in sources[each].spans)
+    joined = (sources[each] for each in (day, month) if each in sources)
+    spans = (span for source in joined if not source.lost for span in source.spans)
     return any(span.start <= micros(start) < span.end for span in spans)

@@ -17,6 +17,7 @@ from storage.store.store import Store
 from storage.workspace import Workspace
 from tests.storage.archive.samples import record, write
 from tests.storage.archive.server import answer, archive_server, cut_connection, cut_file, hang_up
+from tests.storage.store.batches import assert_same
 
 START = datetime(2023, 3, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
@@ -50,8 +51,9 @@ def store(tmp_path):
 @pytest.fixture
 def backfill(server, store):
     def backfill(only=EVERYTHING, refresh=False, retries=2, source=server.url, connections=3):
-        (day,) = plan(START.date(), START.date(), only, refresh, store.sources(), NOW)
-        with fetching(store.workspace, source, connections, retries, 2, lambda job: job()) as f:
+        fresh = Store(store.workspace)
+        (day,) = plan(START.date(), START.date(), only, refresh, fresh.sources(), NOW)
+        with fetching(fresh, source, connections, retries, 2, lambda job: job()) as f:
             return f.fetch(day.hours)
 
     return backfill
@@ -134,7 +136,7 @@ def test_stopping_does_not_wait_for_a_stalled_download(server, store):
     asked, over = threading.Event(), threading.Event()
     server.faults[HOURS[0]] = [lambda handler, content: (asked.set(), over.wait(60))]
     with ThreadPoolExecutor() as task:
-        with fetching(store.workspace, server.url, 1, 0, 1, lambda job: job()) as fetch:
+        with fetching(store, server.url, 1, 0, 1, lambda job: job()) as fetch:
             fetched = task.submit(fetch.fetch, day.hours[:1])
             assert asked.wait(20)
         assert isinstance(fetched.exception(20), CancelledError)
@@ -145,7 +147,7 @@ def test_a_source_that_keeps_failing_is_left_alone(server, store):
     days = plan(START.date(), (START + 96 * HOUR).date(), EVERYTHING, False, {}, START + 200 * HOUR)
     hours = [hour for day in days for hour in day.hours]
     server.faults.update({hour.name: [answer(500)] for hour in hours})
-    with fetching(store.workspace, server.url, 1, 0, 1, lambda job: job()) as fetch:
+    with fetching(store, server.url, 1, 0, 1, lambda job: job()) as fetch:
         assert len(fetch.fetch(hours).failures) == 120
     assert len(server.asked()) in (72, 73)
 
@@ -175,14 +177,51 @@ def test_a_404_is_a_gap_that_is_tried_again(server, store, backfill):
 
 
 @pytest.mark.parametrize("kind", ["web", "folder"])
-def test_refresh_takes_only_rewritten_files(server, store, backfill, kind):
+def test_refresh_takes_only_rewritten_files(tmp_path, server, store, backfill, kind):
     source = server.url if kind == "web" else server.folder
     backfill(source=source)
-    write_hour(server.folder, 1, repos=["acme/a"])
+    write_hour(server.folder, 1, repos=["acme/a", "acme/b", "other/cc"])
     assert not backfill(source=source).counts
     counts = backfill(source=source, refresh=True).counts
     assert (counts["fetched"], counts["unchanged"]) == (1, 2)
-    assert stored(store) == {"acme/a": 3, "acme/b": 2, "other/c": 2}
+    assert stored(store) == {"acme/a": 3, "acme/b": 3, "other/c": 3}
+    assert store.export(Cohort(), tmp_path / "out.csv") == 9
+    assert "other/cc" in (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize("only", [EVERYTHING, Filter(owners=frozenset({"acme"}))])
+@pytest.mark.parametrize(
+    ("count", "blanks"), [(3, {"actor": {}, "repo": {}}), (3, {"actor": {}}), (1, {}), (0, {})]
+)
+def test_refresh_keeps_an_hour_whose_new_file_is_poorer(
+    server, store, backfill, only, count, blanks
+):
+    backfill(only)
+    before = store.select(Cohort(), NOW)
+    records = [record(n, at=START + HOUR, repo=(n, "acme/a")) | blanks for n in range(count)]
+    write(server.folder / f"{HOURS[1]}.json.gz", records)
+    (failure,) = backfill(only, refresh=True).failures
+    assert f"{HOURS[1]}.json.gz looks like a bad copy" in failure
+    store.compact()
+    assert_same(store.select(Cohort(), NOW), before)
+
+
+def test_a_blanked_hour_is_a_gap_that_is_tried_again(server, store, backfill):
+    write(server.folder / f"{HOURS[1]}.json.gz", [record(1, at=START + HOUR) | {"repo": {}}])
+    backfill()
+    assert set(store.select(Cohort(), NOW).coverage["end"]) == {START + HOUR, START + 3 * HOUR}
+    write_hour(server.folder, 1)
+    backfill()
+    assert stored(store) == ALL
+
+
+def test_the_hours_of_a_damaged_file_are_fetched_again_with_their_filter(server, store, backfill):
+    backfill(Filter(owners=frozenset({"acme"})))
+    store.compact()
+    next((store.root / "events").rglob("*.parquet")).unlink()
+    assert backfill(Filter(frozenset({"acme/a"}))).counts["fetched"] == 3
+    store.compact()
+    assert stored(store) == {"acme/a": 3, "acme/b": 3}
 
 
 def test_a_failed_refresh_loses_nothing(server, store, backfill):
@@ -237,7 +276,7 @@ def test_an_unreachable_source_is_given_up_at_once_and_keeps_its_password(store)
     with socket.socket() as never_listening:
         never_listening.bind(("127.0.0.1", 0))
         address = f"http://ada:secret@127.0.0.1:{never_listening.getsockname()[1]}"
-        with fetching(store.workspace, address, 1, 0, 1, lambda job: job()) as fetch:
+        with fetching(store, address, 1, 0, 1, lambda job: job()) as fetch:
             failures = fetch.fetch(day.hours).failures
     assert len(failures) == 24
     assert 1 <= sum("could not be downloaded" in failure for failure in failures) <= 2

@@ -1,9 +1,13 @@
+import polars as pl
 import pytest
 
 from storage.cohort import Cohort, save_cohort
 from storage.errors import InputError
 from storage.schema import DAILY, REPO_FACTS, Batch
 from storage.store import cohorts
+from storage.store.cohorts import choose_among
+from storage.store.store import Store
+from storage.workspace import Workspace
 from tests.storage.store.batches import archive, counts, day, event, frame, table
 
 
@@ -112,3 +116,41 @@ def test_a_large_store_needs_a_cohort_and_a_cohort_has_a_limit(store, monkeypatc
     with pytest.raises(InputError, match="Choose fewer"):
         store.select(Cohort(owner=["o0"]), day(10))
     assert counts(store.select(Cohort(top=1), day(10))) == {"o0/r0": 21}
+
+
+@pytest.mark.parametrize(
+    "cohort",
+    [
+        Cohort(),
+        Cohort(repo=["https://github.com/O/R1"], owner=["P"]),
+        Cohort(sample=3),
+        Cohort(owner=["o"], sample=2),
+    ],
+)
+def test_plain_names_are_chosen_as_the_store_chooses_them(tmp_path, cohort):
+    store, names = Store(Workspace(tmp_path / "plain")), [f"{o}/r{n}" for o in "op" for n in "1234"]
+    store.add(table("table", [event(name, 1) for name in names]))
+    chosen, lacking = choose_among(pl.Series(names * 2), cohort, [], 5, "counts.csv")
+    assert sorted(chosen) == store.select(cohort, day(10), seed=5).repos["repo"].to_list()
+    assert lacking == []
+
+
+def test_among_plain_names_an_unknown_repo_is_an_error_and_a_listed_one_is_not():
+    names = pl.Series(["O/a", "o/b"])
+    chosen, lacking = choose_among(names, Cohort(), ["o/A", "no/Such"], 0, "counts.csv")
+    assert (chosen.to_list(), lacking) == (["O/a"], ["no/such"])
+    with pytest.raises(InputError, match=r"counts\.csv does not hold no/such"):
+        choose_among(names, Cohort(repo=["no/such"]), [], 0, "counts.csv")
+
+
+def test_the_known_total_is_the_last_one_observed_in_time(tmp_path):
+    store = Store(Workspace(tmp_path / "totals"))
+    facts = [
+        {"repo": "o/a", "observed_at": day(when), "timeless": True, "stars": stars, "forks": forks}
+        for when, stars, forks in [(1, 10, 2), (3, 12, None), (8, 99, 9)]
+    ]
+    store.add(table("table", [event("o/a", 1)], repo_facts=frame(REPO_FACTS, facts)))
+    assert store.known_totals(["O/A"], day(5)).rows() == [
+        ("o/a", "forks", day(1), 2),
+        ("o/a", "stars", day(3), 12),
+    ]

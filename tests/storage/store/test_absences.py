@@ -1,7 +1,6 @@
 import polars as pl
 
 from storage.cohort import Cohort
-from storage.forecasts import Forecasts
 from storage.schema import REPO_FACTS
 from tests.storage.store.batches import archive, day, event, frame
 
@@ -14,7 +13,10 @@ def test_every_name_asked_for_is_either_selected_or_absent(store, tmp_path):
     names = ["https://github.com/O/Held", "o/new", "o/late", "No/Such"]
     named = Cohort(repo=names)
     assert store.absent(named, day(5)) == ["No/Such", "o/late"]
-    assert set(store.select(store.held(named), day(5)).repos["repo"]) == {"o/held", "o/old"}
+    assert set(store.select(store.drop_unknown_repos(named), day(5)).repos["repo"]) == {
+        "o/held",
+        "o/old",
+    }
 
     (file := tmp_path / "list.txt").write_text("\n".join(names))
     listed = Cohort(repos_file=file)
@@ -25,7 +27,7 @@ def test_every_name_asked_for_is_either_selected_or_absent(store, tmp_path):
 
 def test_a_cohort_of_unknown_names_does_not_become_the_whole_store(store):
     store.add(archive("a", [event("o/r", 1)]))
-    assert store.held(Cohort(repo=["no/such"])) == Cohort(repo=["no/such"])
+    assert store.drop_unknown_repos(Cohort(repo=["no/such"])) == Cohort(repo=["no/such"])
 
 
 def test_a_state_learned_after_the_origin_counts_only_if_the_latest_is_wanted(store):
@@ -47,16 +49,3 @@ def test_a_closed_repository_without_events_is_found_by_its_name(store):
     store.add(archive("a", [event("o/r", 1, repo_id=1)], repo_facts=frame(REPO_FACTS, [fact])))
     assert store.absent(Cohort(repo=["o/idle"]), day(5)) == ["o/idle"]
     assert store.closed(pl.Series(["1", "o/idle"]), day(5), latest=False) == {"o/idle": "archived"}
-
-
-def test_the_previous_forecast_is_the_last_earlier_one_of_the_same_request(store):
-    def of(names, days=16):
-        return Forecasts.of(store.workspace, Cohort(repo=names), "count-first", days)
-
-    first = of(["o/a", "o/b"])
-    first.folder.mkdir(parents=True)
-    for number in (1, 3, 5, 7):
-        first.at(day(number)).touch()
-    assert of(["https://github.com/O/B", "o/a"]).before(day(5)) == first.at(day(3))
-    assert first.before(day(1)) is None
-    assert of(["o/a"]).before(day(5)) is of(["o/a", "o/b"], days=30).before(day(5)) is None

@@ -12,20 +12,23 @@ from storage.archive.reader import read_archive
 from storage.errors import InputError
 from storage.schema import Batch
 from storage.store.adding import Tally
+from storage.store.replacing import PoorerReplacement
 from storage.store.store import Store
-from storage.workspace import Workspace
 
 # Repository ids with the lower-case names under which a filter matched them.
 Followed = set[tuple[int, str]]
 
 
 @dataclass(frozen=True)
-class Taken:
+class StoredHour:
+    """What one hour added to the store, and the repositories that its filter matched."""
+
     tally: Tally
     followed: Followed
 
 
-def take_hour(workspace: Workspace, hour: Hour, file: File) -> Taken:
+def store_hour(store: Store, hour: Hour, file: File) -> StoredHour:
+    """Read an hour's file into the store, in place of any earlier version that is no richer."""
     batch = read_archive(file.path, hour.only, file.label)
     followed: Followed = set()
 
@@ -47,12 +50,20 @@ def take_hour(workspace: Workspace, hour: Hour, file: File) -> Taken:
             batch.notes["followed"] = json.dumps(sorted(followed))
 
     batch.events = events(batch.events)
-    return Taken(Store(workspace).add(batch, replace=hour.state != "new"), followed)
+    try:
+        return StoredHour(store.add(batch, replace=hour.state != "new", wary=True), followed)
+    except PoorerReplacement as error:
+        raise InputError(
+            f"{file.label} looks like a bad copy: {error} If it is right, download it and run "
+            "`gitevolve ingest --replace` on it."
+        ) from None
 
 
-def record_missing(workspace: Workspace, hour: Hour) -> None:
-    Store(workspace).add(Batch(hour.name, "archive", notes={"missing": "404"}))
+def record_missing(store: Store, hour: Hour) -> None:
+    """Note that the source lacks an hour, so that `status` can say so."""
+    store.add(Batch(hour.name, "archive", notes={"missing": "404"}))
 
 
 def followed_in(notes: Iterable[dict[str, str]]) -> Followed:
+    """Return the repositories that filters matched in the hours that have these notes."""
     return {(id_, name) for each in notes for id_, name in json.loads(each.get("followed", "[]"))}

@@ -10,7 +10,7 @@ _IS_CLOSED = pl.col("state").is_in(["archived", "gone"])
 
 
 def without_events(snapshot: Snapshot, names: list[str], before: int, as_of: int) -> list[str]:
-    """Those of the names whose repository, as known at one moment, had no event before another."""
+    """Return the names whose repository, as known at `as_of`, had no event before `before`."""
     if not names:
         return []
     spelled = {name.lower(): name for name in names}
@@ -21,7 +21,7 @@ def without_events(snapshot: Snapshot, names: list[str], before: int, as_of: int
 
 
 def closed(snapshot: Snapshot, keys: pl.Series, before: int, as_of: int) -> dict[str, str]:
-    """The state as of one moment, of those archived or gone, by their keys at another.
+    """Map archived or deleted repositories to their state at `as_of`, by their keys at `before`.
 
     A name in lower case stands for the key, as a repository without events is in no selection.
     """
