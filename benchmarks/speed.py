@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from loky import cpu_count
 from pace import SETTINGS, Pace, train_lstm
 from split import Split, split_parser
 from torch import Tensor, nn
@@ -30,7 +31,6 @@ from models.simulator.counts.training import fit_counts
 from models.simulator.events.network import EventNetwork
 from models.simulator.events.sequences import Sequences
 from models.simulator.forecast import Shard, plan_shards, sample_shard
-from tasks.runtime.run import usable_cores
 
 WINDOW, BATCH = 20, 256
 GROUPS, ACTIVITY, EMBEDDING = 101, 28, 256
@@ -133,7 +133,7 @@ def start_worker(ready: Any) -> None:
 
 def main() -> None:
     parser = split_parser(__doc__)
-    parser.add_argument("--cores", type=int, default=usable_cores())
+    parser.add_argument("--cores", type=int, default=cpu_count())
     parser.add_argument("--paths", type=int, default=100, help="that count-first samples")
     parser.add_argument("--seconds", type=float, default=6, help="for each timing of the paper's")
     arguments = parser.parse_args()

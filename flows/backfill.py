@@ -1,8 +1,11 @@
 """Downloads and ingests the archive hours that are not stored yet."""
 
-from concurrent.futures import wait
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
+
+from prefect.futures import PrefectFuture
+from prefect.utilities.annotations import quote
 
 from flows.runtime.flow import command_flow
 from flows.settings.backfill import BackfillSettings
@@ -20,8 +23,10 @@ from storage.tables.repos import read_repo_list
 from tasks.backfill import backfill_day
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.progress import progress, say
-from tasks.runtime.run import current_run
+from tasks.runtime.run import current_run, stopping_at_interruption
 from tasks.runtime.stage import gather
+
+DAYS_AT_ONCE = 8
 
 
 @command_flow
@@ -39,11 +44,12 @@ def backfill(settings: BackfillSettings) -> Outcome:
         settings.connections,
         settings.retries,
         run.workers,
-        partial(run.run_shard, module=store_hour.__module__),
+        partial(run.run_in_worker, module=store_hour.__module__),
     ) as fetcher:
         fetcher.followed = followed_in(source.notes for source in sources.values())
         _announce(days, fetcher)
-        done = _fetch(days, fetcher, in_order=not only.keeps_all)
+        with stopping_at_interruption():
+            done = _fetch(days, fetcher, in_order=not only.keeps_all)
     if done.counts["fetched"]:
         store.compact()
     elif len(done.missing) >= 24 and not (
@@ -82,22 +88,18 @@ def _announce(days: list[Day], fetcher: Fetcher) -> None:
 
 def _fetch(days: list[Day], fetcher: Fetcher, in_order: bool) -> Progress:
     """A filter follows renames by the ids it saw on earlier days, so those must finish first."""
+    days_at_once = 1 if in_order else DAYS_AT_ONCE
     with progress("Backfilling", sum(len(day.hours) for day in days)) as advance:
-        futures = []
+        futures: list[PrefectFuture[Any]] = []
         try:
             for day in days:
-                futures.append(backfill_day.submit(day, fetcher, advance))
-                if in_order:
-                    wait(futures[-1:])
+                if len(futures) >= days_at_once:
+                    futures[-days_at_once].wait()
+                futures.append(backfill_day.submit(day, quote(fetcher), advance))
             return sum(gather(futures), Progress())
         except InputError as error:
             advice = "What was fetched is stored. Run the command again to fetch only the rest."
             raise InputError(f"{error}\n{advice}") from None
-        finally:
-            # After an interruption, running days must report their end while Prefect still listens.
-            running = [future for future in futures if not future.cancel()]
-            fetcher.stopping.set()
-            wait(running)
 
 
 def _outcome(done: Progress, only: Filter, seen: set[str]) -> Outcome:

@@ -8,9 +8,6 @@ from flows.ingest import ingest
 from flows.popularity import popularity
 from flows.report import label_synthetic
 from flows.settings.demo import DemoSettings
-from flows.settings.ingest import IngestSettings
-from flows.settings.popularity import PopularityCohort, PopularitySettings
-from flows.settings.simulate import EvaluateSettings, SimulateSettings
 from flows.simulate import simulate
 from storage.synthetic.activity import START, generate
 from storage.synthetic.files import write_archive
@@ -28,18 +25,12 @@ def demo(settings: DemoSettings) -> Outcome:
     archive = write_archive(generate(settings.repos, settings.days, seed), root / "archive")
     label_synthetic(settings.space)
     with running(settings.space):
-        ingest(IngestSettings(workspace=root, paths=archive))
+        ingest(workspace=root, paths=archive)
         origin = START + timedelta(settings.days - WINDOWS * DAYS)
-        top = PopularityCohort(top=10)
-        backtest = evaluate(
-            EvaluateSettings(workspace=root, seed=seed, origin=origin, windows=WINDOWS, days=DAYS)
-        )
-        forecast = simulate(
-            SimulateSettings(workspace=root, seed=seed, trained_before=origin, days=DAYS)
-        )
-        stars = popularity(PopularitySettings(workspace=root, seed=seed, cohort=top))
-    backtest, forecast = summary_of(evaluate, backtest), summary_of(simulate, forecast)
-    stars = summary_of(popularity, stars)
+        shared = {"workspace": root, "seed": seed}
+        backtest = summary_of("evaluate", evaluate(**shared, origin=origin, windows=WINDOWS))
+        forecast = summary_of("simulate", simulate(**shared, trained_before=origin))
+        stars = summary_of("popularity", popularity(**shared, cohort={"top": 10}))
     outcome = (backtest + forecast + stars).in_full()
     closing = [
         *(f"Wrote {file}" for file in outcome.files if file.name != REPORT),

@@ -1,8 +1,9 @@
 """The chain of stages that `simulate`, `evaluate` and `reproduce` share."""
 
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from datetime import datetime
+
+from prefect.futures import PrefectFuture
 
 from flows.settings.simulate import ForecastSettings, SimulatorSettings
 from models.evaluation.names import BASELINES, DEFAULT_MODEL, PAPER
@@ -20,7 +21,7 @@ from tasks.simulation.sampling import plan_window, sample_paths, shard_count
 from tasks.simulation.training import train_counts, train_events
 
 Histories = dict[datetime, Result]
-Shards = dict[datetime, list[Future[Result]]]
+Shards = dict[datetime, list[PrefectFuture[Result]]]
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def paper_inputs(settings: ForecastSettings, selected: Result, origin: datetime)
     return Inputs(selected, origin, *fitted)
 
 
-def submit_variant(settings: ForecastSettings, name: str, inputs: Inputs) -> Future[Result]:
+def submit_variant(settings: ForecastSettings, name: str, inputs: Inputs) -> PrefectFuture[Result]:
     network, device = settings.paper.network, settings.training.device
     return train_paper.submit(name, inputs, network, device, settings.seed)
 

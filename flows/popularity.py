@@ -1,7 +1,8 @@
 """Backtests, then forecasts, stars and forks in 10-day bins."""
 
-from concurrent.futures import Future
 from datetime import UTC, datetime, timedelta
+
+from prefect.futures import PrefectFuture
 
 from flows.report import remarks
 from flows.runtime.flow import command_flow
@@ -47,7 +48,9 @@ def popularity(settings: PopularitySettings) -> Outcome:
     return told + Outcome([_age(counts)], files=files)
 
 
-def _submit(model: str, counts: Result, settings: PopularitySettings) -> list[Future[Result]]:
+def _submit(
+    model: str, counts: Result, settings: PopularitySettings
+) -> list[PrefectFuture[Result]]:
     steps, seed = settings.steps, settings.seed
     if model == "lstm":
         return [shared_lstm.submit(counts, steps, seed)]

@@ -1,9 +1,9 @@
 """`reproduce`: the tables and figures of the GitEvolve paper, on the data in the store."""
 
-from concurrent.futures import Future
 from datetime import timedelta
 
 import polars as pl
+from prefect.futures import PrefectFuture
 
 from flows.pipeline import Trained, paper_inputs, sample, submit_variant, train
 from flows.runtime.flow import command_flow
@@ -96,7 +96,7 @@ def _histories(settings: ReproduceSettings) -> tuple[Result, Result]:
     return trim_history(past, midnight(settings.since)), later
 
 
-def _named(futures: dict[str, Future[Result]], title: str | None = None) -> Results:
+def _named(futures: dict[str, PrefectFuture[Result]], title: str | None = None) -> Results:
     return dict(zip(futures, gather(futures.values(), title), strict=True))
 
 

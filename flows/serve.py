@@ -2,10 +2,16 @@
 
 import asyncio
 import os
-import tempfile
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack
 
-from flows.server.connection import API, QUIET, check_connection, point_at, sole_server
+from flows.server.connection import (
+    API,
+    QUIET,
+    check_connection,
+    in_empty_folder,
+    point_at,
+    sole_server,
+)
 from flows.server.guard import is_loopback
 from flows.server.process import NO_TELEMETRY, PASSWORD, Server, server_process
 from flows.settings.serve import ServeSettings
@@ -21,7 +27,7 @@ def serve(settings: ServeSettings) -> Outcome:
     with ExitStack() as stack:
         announce = stack.enter_context(sole_server(workspace))
         server = None if os.environ.get(API) else _own_server(settings, stack)
-        stack.enter_context(chdir(stack.enter_context(tempfile.TemporaryDirectory())))
+        stack.enter_context(in_empty_folder())
 
         from flows.server.runner import run_deployments
 

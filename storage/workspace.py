@@ -1,9 +1,16 @@
 """The folder that holds a user's store, cache, results and run history."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 REPORT = "report.html"
+WORKSPACE_VARIABLE = "GITEVOLVE_WORKSPACE"
+
+
+def default_root() -> Path:
+    """Return the workspace to use when none is named."""
+    return Path(os.environ.get(WORKSPACE_VARIABLE) or "gitevolve-workspace")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Steps that read from GitHub. Each finds the token itself, so that it is in no task's inputs."""
+"""Tasks that read from GitHub. Each finds the token itself, so that it is in no task's inputs."""
 
 import math
 import os
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import humanize
+from prefect import task
+from prefect.cache_policies import NO_CACHE
 
 from storage.cohort import Cohort
 from storage.errors import InputError
@@ -18,7 +20,6 @@ from storage.github.users import USERS_A_REQUEST, fetch_profiles, most_active, r
 from storage.store.store import Store
 from storage.workspace import Workspace
 from tasks.runtime.progress import progress, say
-from tasks.runtime.stage import step
 
 DEFAULT_SECRET = "github-token"
 USERS_A_COMMIT = 250
@@ -34,7 +35,7 @@ class ProfileTally:
     reason: str = ""
 
 
-@step(name="fetch history")
+@task(task_run_name="fetch history", cache_policy=NO_CACHE)
 def fetch_history(
     workspace: Workspace,
     cohort: Cohort,
@@ -51,7 +52,7 @@ def fetch_history(
         return fetch_cohort(client, workspace, wanted, since, say, progress)
 
 
-@step(name="fetch profiles")
+@task(task_run_name="fetch profiles", cache_policy=NO_CACHE)
 def fetch_user_profiles(
     workspace: Workspace,
     cohort: Cohort,

@@ -1,11 +1,11 @@
 """The first stage of every model run: a cohort's history before an origin."""
 
-from concurrent.futures import Future
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
+from prefect.futures import PrefectFuture
 
 from storage.cohort import Cohort
 from storage.schema import Selection
@@ -29,7 +29,7 @@ def select_history(
 
 def submit_history(
     workspace: Workspace, cohort: Cohort, before: datetime, chosen_before: datetime, seed: int
-) -> Future[Result]:
+) -> PrefectFuture[Result]:
     return history.submit(*_arguments(workspace, cohort, before, chosen_before, seed))
 
 
@@ -43,7 +43,7 @@ def _arguments(
     return workspace, cohort, before, chosen_before, seed if cohort.sample else 0, contents
 
 
-@stage(name="history {before:%Y-%m-%d}")
+@stage(name="history {before:%Y-%m-%d}", in_worker=False)
 def history(
     out: Path,
     workspace: Workspace,

@@ -1,4 +1,4 @@
-"""Steps that read users' files into the store, and the shards in which they run."""
+"""Tasks that read users' files into the store, and the shards in which they run."""
 
 import heapq
 from collections import defaultdict
@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
+from prefect import task
+from prefect.cache_policies import NO_CACHE
 
 from storage.archive.reader import is_archive, read_archive
 from storage.errors import InputError
@@ -19,7 +21,8 @@ from storage.tables.layout import MissingColumn
 from storage.tables.options import TableOptions
 from storage.tables.vocabulary import ARCHIVE_TYPES
 from storage.workspace import Workspace
-from tasks.runtime.stage import step
+from tasks.runtime.futures import submittable
+from tasks.runtime.run import current_run
 
 # Enough shards to show progress and to end together, and few enough for Prefect's database.
 SHARDS_A_WORKER = 12
@@ -75,7 +78,8 @@ def _lacks_ids(path: Path) -> bool:
     return False
 
 
-@step(name="ingest shard {number}", process=True)
+@task(task_run_name="ingest shard {number}", cache_policy=NO_CACHE)
+@submittable
 def ingest_shard(
     workspace: Workspace,
     number: int,
@@ -84,9 +88,15 @@ def ingest_shard(
     label: str | None,
     replace: bool,
 ) -> list[Ingested]:
-    """`label` makes the tables parts of one. A bad file is reported, and the others go on."""
-    store = Store(workspace)
-    return [_ingest(store, unit, options, label, replace) for unit in units]
+    """Store the units in a worker process. A bad file is reported, and the others go on.
+
+    `label` makes the tables parts of one.
+    """
+
+    def store_each() -> list[Ingested]:
+        return [_ingest(Store(workspace), unit, options, label, replace) for unit in units]
+
+    return current_run().run_in_worker(store_each, __name__)
 
 
 def _ingest(
@@ -136,6 +146,6 @@ def _table_notes(batch: Batch, name: str) -> list[str]:
     return notes
 
 
-@step(name="compact")
+@task(task_run_name="compact", cache_policy=NO_CACHE)
 def compact_store(workspace: Workspace) -> None:
     Store(workspace).compact()

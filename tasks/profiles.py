@@ -1,4 +1,4 @@
-"""Steps that import facts about repositories and users."""
+"""Tasks that import facts about repositories and users."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 
 import polars as pl
+from prefect import task
+from prefect.cache_policies import NO_CACHE
 
 from storage.errors import InputError
 from storage.schema import Batch
@@ -14,7 +16,6 @@ from storage.tables.ghtorrent.facts import read_ghtorrent
 from storage.tables.options import DateOrder
 from storage.tables.profiles import read_profiles
 from storage.workspace import Workspace
-from tasks.runtime.stage import step
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Imported:
     most_followed: tuple[int, str] | None = None
 
 
-@step(name="import {path.name}")
+@task(task_run_name="import {path.name}", cache_policy=NO_CACHE)
 def import_table(
     workspace: Workspace,
     path: Path,
@@ -38,7 +39,7 @@ def import_table(
     return _store(workspace, path.name, [batch], replace)
 
 
-@step(name="import GHTorrent")
+@task(task_run_name="import GHTorrent", cache_policy=NO_CACHE)
 def import_ghtorrent(
     workspace: Workspace, paths: dict[str, Path], observed_at: datetime | None, swap_followers: bool
 ) -> Imported:

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -9,9 +10,9 @@ import pytest
 from flows.cli.main import run as run_command_line
 from flows.server.process import NO_TELEMETRY, server_process
 from storage.workspace import Workspace
-from tasks.runtime.run import recording, running
-from tasks.runtime.stage import Stage
+from tasks.runtime.run import Run, running
 from tests.dask_cluster import dask_cluster
+from tests.task_log import recording
 
 # Before any test module imports Prefect: keep it away from the developer's own server and home.
 for variable in [name for name in os.environ if name.startswith(("PREFECT_", "GITEVOLVE_"))]:
@@ -65,9 +66,9 @@ def cli(prefect_server, tmp_path, monkeypatch, capsys):
 
     def cli(*arguments, fails=False):
         capsys.readouterr()
-        with recording() as ledger:
+        with recording() as log:
             code = run_command_line([str(argument) for argument in arguments])
-        ran = Ran(code, *capsys.readouterr(), ledger.computed, ledger.cached)
+        ran = Ran(code, *capsys.readouterr(), log.computed, log.cached)
         assert (code != 0) == fails, ran
         return ran
 
@@ -77,17 +78,23 @@ def cli(prefect_server, tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def stages(prefect_server, tmp_path):
-    """Lets a test call stages and steps without a flow. Has `computed`, `cached`, `workspace`."""
+    """Lets a test call stages without a flow. Has `computed`, `cached`, `workspace`."""
     workspace = Workspace(tmp_path / "workspace")
-    with running(workspace), recording() as ledger:
-        ledger.workspace = workspace
-        yield ledger
+    with running(workspace), recording() as log:
+        log.workspace = workspace
+        yield log
 
 
 @pytest.fixture
 def in_process(monkeypatch):
     """Stages run in the test's process, where its patches hold and no worker has to start."""
-    monkeypatch.setattr(Stage, "is_shard", False)
+    one_at_a_time = threading.Lock()
+
+    def run_in_worker(run, job, module):
+        with one_at_a_time:
+            return run.run_here(job)
+
+    monkeypatch.setattr(Run, "run_in_worker", run_in_worker)
 
 
 @pytest.fixture(scope="module")

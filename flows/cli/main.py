@@ -95,16 +95,21 @@ def _function(command: Command) -> Callable[..., None]:
 
 def _execute(command: Command, settings: Any, verbose: bool) -> None:
     from flows.cli.display import show
+    from flows.cli.progress import showing_progress
     from flows.cli.summaries import summary_of
     from flows.server.connection import connected
     from flows.settings.base import absolute
 
     settings = settings.with_paths(absolute)
     with connected(settings.space) if command.server else nullcontext(lambda: None) as wait:
-        # A server that had to be started comes up while this imports.
-        function = pkgutil.resolve_name(command.run)
-        wait()
-        show(summary_of(function, function(settings)), verbose)
+        with showing_progress():
+            # A server that had to be started comes up while this imports.
+            function = pkgutil.resolve_name(command.run)
+            wait()
+            # A flow takes each setting as a parameter of its own.
+            is_flow = hasattr(function, "fn")
+            result = function(**dict(settings)) if is_flow else function(settings)
+        show(summary_of(function.__module__, result), verbose)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,18 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
 
+from flows.cli.summaries import summary_of
+from flows.runtime.deployed import is_deployed
 from flows.server.reports import report_address
+from flows.settings.status import StatusSettings
+from flows.status import status
+from storage.store.store import Store
 from storage.workspace import Workspace
 from tasks.runtime.markdown import literal
 from tasks.runtime.outcome import Outcome, Table, cell_text
@@ -15,7 +22,7 @@ MOST_ROWS = 200
 
 
 def publish(command: str, outcome: Outcome, workspace: Workspace) -> None:
-    """A key is the same from run to run, so the UI keeps the history of each table."""
+    """Create the artifacts of an outcome, under keys that are the same from run to run."""
     outcome = outcome.in_full()
     lines = [literal(note) for note in outcome.notes]
     lines += [f"Wrote {literal(str(path))}" for path in outcome.files]
@@ -28,8 +35,22 @@ def publish(command: str, outcome: Outcome, workspace: Workspace) -> None:
         create_markdown_artifact("\n\n".join(links), key=f"{command}-report")
 
 
+@contextmanager
+def publishing_coverage(workspace: Workspace) -> Iterator[None]:
+    """Publish `status` if a run from the UI, which has no such command, changed the store."""
+    if not is_deployed():
+        yield
+        return
+    store = Store(workspace)
+    before = store.exists() and store.version()
+    yield
+    if store.exists() and store.version() != before:
+        result = status(StatusSettings(workspace=workspace.root))
+        publish("coverage", summary_of("status", result), workspace)
+
+
 def _report_links(outcome: Outcome, workspace: Workspace) -> list[str]:
-    """Only the workspace's own server has its reports."""
+    """Return links to the reports, which only the workspace's own server can serve."""
     if Path(os.environ.get("PREFECT_HOME", "")).resolve() != workspace.prefect.resolve():
         return []
     return [
@@ -45,6 +66,7 @@ def _key(command: str, title: str) -> str:
 
 
 def markdown_table(table: Table) -> str:
+    """Return the table as Markdown, in which every cell stays plain text."""
     rows = [
         [literal(column) for column in table.columns],
         ["---" for _ in table.columns],

@@ -31,12 +31,6 @@ def settings_from(settings: type[Settings], parameters: dict[str, Any]) -> Setti
         raise problems(error, lambda place: ".".join(map(str, place))) from None
 
 
-def is_blank(value: Any) -> bool:
-    if isinstance(value, dict):
-        return all(map(is_blank, value.values()))
-    return value in (None, "", [])
-
-
 def _rank(name: str, field: FieldInfo) -> tuple[int, int]:
     """What must be given comes first, then the usual, and how to run it last."""
     if field.is_required():

@@ -5,8 +5,9 @@ import os
 import secrets
 import socket
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
@@ -27,6 +28,7 @@ def connected(workspace: Workspace) -> Iterator[Callable[[], None]]:
     """Point Prefect, which must not be imported yet, at a server. Yields a wait for it."""
     os.environ.update(QUIET | dict(os.environ) | NO_TELEMETRY)
     with ExitStack() as stack:
+        stack.enter_context(in_empty_folder())
         wait = check_connection
         if not os.environ.get(API):
             if api := _served(workspace):
@@ -51,7 +53,15 @@ def connected(workspace: Workspace) -> Iterator[Callable[[], None]]:
             raise
 
 
+@contextmanager
+def in_empty_folder() -> Iterator[None]:
+    """Leave the user's folder, whose `.env`, `pyproject.toml` and modules Prefect would read."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        yield
+
+
 def point_at(workspace: Workspace, api: str, password: str | None = None) -> None:
+    """Set the environment so that Prefect uses the workspace's server at `api`."""
     os.environ.update({"PREFECT_HOME": str(workspace.prefect), API: api})
     if password:
         os.environ[CLIENT_PASSWORD] = password
@@ -60,6 +70,10 @@ def point_at(workspace: Workspace, api: str, password: str | None = None) -> Non
     if direct != "*":
         both = ",".join(filter(None, [direct, urlsplit(api).hostname]))
         os.environ.update(no_proxy=both, NO_PROXY=both)
+    # Desktops write socks:// for SOCKS 5, and httpx then refuses even requests that need no proxy.
+    for name, value in os.environ.items():
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks", "socks5", 1)
 
 
 def check_connection() -> None:

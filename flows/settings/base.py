@@ -1,6 +1,5 @@
 """The settings that every command, and every command that runs a model, has."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -8,9 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from storage.cohort import Cohort
-from storage.workspace import Workspace
-
-WORKSPACE_VARIABLE = "GITEVOLVE_WORKSPACE"
+from storage.workspace import WORKSPACE_VARIABLE, Workspace, default_root
 
 
 class WorkspaceSettings(BaseModel):
@@ -19,7 +16,7 @@ class WorkspaceSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     workspace: Path = Field(
-        default_factory=lambda: Path(os.environ.get(WORKSPACE_VARIABLE) or "gitevolve-workspace"),
+        default_factory=default_root,
         description=f"The folder with the store, cache and results. Also ${WORKSPACE_VARIABLE}.",
     )
 

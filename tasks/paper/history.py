@@ -10,7 +10,7 @@ from tasks.history import load_selection, save_selection
 from tasks.runtime.stage import Result, stage
 
 
-@stage(name="history since {since:%Y-%m-%d}")
+@stage(name="history since {since:%Y-%m-%d}", in_worker=False)
 def trim_history(out: Path, selected: Result, since: datetime) -> None:
     whole = load_selection(selected)
     events = whole.events.filter(pl.col("created_at") >= since)

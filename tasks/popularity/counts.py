@@ -44,7 +44,7 @@ def select_counts(
     return table_counts(table, date_order, cohort, listed, today, top, steps, seed)
 
 
-@stage()
+@stage(in_worker=False)
 def stored_counts(
     out: Path,
     workspace: Workspace,
@@ -72,7 +72,7 @@ def stored_counts(
     _save(out, counts, top, steps, notes)
 
 
-@stage()
+@stage(in_worker=False)
 def table_counts(
     out: Path,
     table: Path,

@@ -1,10 +1,10 @@
 """One stage for each model, or shard of one: the backtest, then the future."""
 
 import json
-from concurrent.futures import Future
 from pathlib import Path
 
 import polars as pl
+from prefect.futures import PrefectFuture
 
 from models.popularity.baselines import BASELINES
 from models.popularity.forecaster import Forecaster
@@ -56,7 +56,7 @@ def arima(out: Path, counts: Result, shard: int, shards: int, steps: int) -> Non
     _run(out, "arima", Arima(steps), panel.only(repos), repos, repos)
 
 
-def submit_arima(counts: Result, steps: int) -> list[Future[Result]]:
+def submit_arima(counts: Result, steps: int) -> list[PrefectFuture[Result]]:
     _, top = load_panel(counts)
     shards = min(MOST_SHARDS, -(-len(top) // REPOS_PER_SHARD))
     return [arima.submit(counts, shard, shards, steps) for shard in range(shards)]

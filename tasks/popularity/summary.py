@@ -26,7 +26,7 @@ FILES = [
 REPOS_SHOWN = 10
 
 
-@stage(name="score popularity")
+@stage(name="score popularity", in_worker=False)
 def score_popularity(out: Path, counts: Result, runs: list[Result]) -> None:
     """The future that is shown is that of the first run's model."""
     panel, top = load_panel(counts)

@@ -17,7 +17,7 @@ BINS_SHOWN = 55
 FIRST_SHOWN = 5
 
 
-@stage(name="report")
+@stage(name="report", in_worker=False)
 def report_popularity(
     out: Path,
     counts: Result,

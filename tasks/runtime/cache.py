@@ -1,21 +1,21 @@
 """The files behind cached stages.
 
-records/KEY      Prefect's record of a finished call; its value is the digest of a result
+records/KEY      Prefect's record of a finished call; its value refers to a result
 results/DIGEST/  the files of a result, named by their content and so never rewritten
 drafts/KEY/      a call in progress, or one that was interrupted
 locks/, active/  held by calls and by runs; the system frees them if a process dies
 """
 
-import json
 import os
 import re
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -28,32 +28,39 @@ OWN_NAME = re.compile(r"(\w+-)?[0-9a-f]{32}")
 
 @dataclass(frozen=True)
 class Cache:
+    """The folder `cache` of a workspace."""
+
     root: Path
 
     @property
     def records(self) -> Path:
+        """The folder in which Prefect keeps the record of each finished call."""
         return self.root / "records"
 
     def draft(self, key: str) -> Path:
+        """Return the folder into which the call with this key writes."""
         return self.root / "drafts" / key
 
     def result(self, digest: str) -> Result:
+        """Return a reference to the files with this hash."""
         return Result(self.root / "results" / digest, digest)
 
     def lock(self, name: str) -> FileLock:
+        """Return the lock of this name, not yet acquired."""
         return FileLock(self.root / "locks" / name)
 
-    def holds(self, key: str) -> bool:
-        """Whether the call has a record, and files that still match it. Marks both as used."""
+    def holds(self, key: str, result: Result) -> bool:
+        """Return whether the files of a recorded result are here and whole. Marks both as used."""
         try:
-            result = self.result(json.loads((self.records / key).read_bytes())["result"].strip('"'))
             os.utime(self.records / key)
             os.utime(result.folder)
-            return Result.of(result.folder) == result
-        except (FileNotFoundError, ValueError, LookupError):
+            is_here = result.folder == self.result(result.digest).folder
+            return is_here and Result.of(result.folder) == result
+        except FileNotFoundError:
             return False
 
     def publish(self, draft: Path) -> Result:
+        """Move the files of a finished draft to the folder that is named by their hash."""
         shutil.rmtree(draft / SCRATCH, ignore_errors=True)
         result = self.result(Result.of(draft).digest)
         with self.lock(result.digest):
@@ -121,11 +128,14 @@ def _remove(entry: Path) -> int:
     return size
 
 
-def prepare_draft(draft: Path, resumable: bool) -> None:
-    """Empty the folder of an earlier attempt's files, but for the scratch that it may resume."""
+def fill_draft(
+    draft: Path, resumable: bool, write: Callable[..., None], inputs: dict[str, Any]
+) -> None:
+    """Let `write` fill the draft. Of an earlier attempt, only scratch to resume from is kept."""
     draft.mkdir(parents=True, exist_ok=True)
     for entry in draft.iterdir():
         if not (resumable and entry.name == SCRATCH):
             _remove(entry)
     if resumable:
         (draft / SCRATCH).mkdir(exist_ok=True)
+    write(draft, **inputs)

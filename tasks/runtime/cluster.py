@@ -6,23 +6,30 @@ and a shard that Dask moves off a lost worker is still one task run.
 """
 
 import importlib
-import pickle
+import logging
+import multiprocessing
 import uuid
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from storage.errors import InputError
-from tasks.runtime.code import code_in_use
-from tasks.runtime.pool import Job, Pool, WorkerDied
+from tasks.runtime.code import code_of
+from tasks.runtime.failure import WorkerDied
+from tasks.runtime.progress import logger
+from tasks.runtime.workers import Job, Workers
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 120
 
 # On a Dask worker: the processes of each run. They are the same single-threaded ones as in a
 # local run, so the results are equal, and unlike Dask's threads they can be stopped.
-_pools: dict[str, Pool] = {}
+_workers: dict[str, Workers] = {}
+_to_dask_log = logging.StreamHandler()
+_to_dask_log.setLevel(logging.INFO)
 
 
 def _run_on_worker(run: str, proof: Path, job: bytes) -> Any:
@@ -31,16 +38,19 @@ def _run_on_worker(run: str, proof: Path, job: bytes) -> Any:
             f"A Dask worker cannot see {proof.parent}. The workspace must be on a shared file "
             "system, at the same path on every machine."
         )
-    return _pools.setdefault(run, Pool()).run(partial(_unpack_and_run, job))
+    logger.addHandler(_to_dask_log)
+    # Dask starts its workers as daemons, which may have no children. Ours end with their parent.
+    multiprocessing.current_process().daemon = False
+    return _workers.setdefault(run, Workers()).run(partial(_unpack_and_run, job))
 
 
 def _unpack_and_run(job: bytes) -> Any:
-    return pickle.loads(job)()
+    return cloudpickle.loads(job)()
 
 
 def _if_same_code(module: str, code: str, job: Job) -> Any:
     importlib.import_module(module)
-    if code_in_use(module) != code:
+    if code_of(module).digest != code:
         raise InputError(
             "A Dask worker has other code or library versions than this machine, so its results "
             "could differ. Install the same versions on every machine."
@@ -49,25 +59,27 @@ def _if_same_code(module: str, code: str, job: Job) -> Any:
 
 
 def _stop_on_worker(run: str) -> None:
-    if pool := _pools.pop(run, None):
-        pool.close()
+    if workers := _workers.pop(run, None):
+        workers.close()
 
 
 class Cluster:
+    """A connection to a Dask scheduler whose workers can see `shared_folder`."""
+
     def __init__(self, address: str, shared_folder: Path) -> None:
         try:
-            from prefect_dask import DaskTaskRunner
+            from distributed import Client
         except ImportError:
             raise InputError(
-                "--cluster needs prefect-dask. Install GitEvolve with its `cluster` extra."
+                "--cluster needs Dask. Install GitEvolve with its `cluster` extra."
             ) from None
 
         self._id = uuid.uuid4().hex
         self._proof = shared_folder / f".cluster-{self._id}"
         with ExitStack() as stack:
-            runner = DaskTaskRunner(address=address, client_kwargs={"timeout": SECONDS_TO_CONNECT})
             try:
-                self._client = stack.enter_context(runner).client
+                client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+                self._client = stack.enter_context(client)
                 self._client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
             except (OSError, ValueError) as error:
                 raise InputError(
@@ -81,13 +93,15 @@ class Cluster:
 
     @property
     def threads(self) -> int:
+        """The number of jobs that the cluster can run at once."""
         return sum(self._client.nthreads().values())
 
     def run(self, job: Job, module: str) -> Any:
+        """Return the job's value, from a worker that has the same code of `module`."""
         from distributed import KilledWorker
 
         # As bytes, so that Dask does not look into the arguments, nor its worker import the code.
-        checked = pickle.dumps(partial(_if_same_code, module, code_in_use(module), job))
+        checked = cloudpickle.dumps(partial(_if_same_code, module, code_of(module).digest, job))
         future = self._client.submit(
             _run_on_worker, self._id, self._proof, checked, key=f"{module}-{uuid.uuid4().hex}"
         )
@@ -102,6 +116,9 @@ class Cluster:
             self._futures.discard(future)
 
     def close(self) -> None:
+        """End this run's jobs and processes on every worker, and disconnect."""
+        if self._client.status != "running":
+            return
         with self._stack, suppress(OSError):
             self._client.cancel(list(self._futures))
             self._client.run(_stop_on_worker, self._id, on_error="ignore")

@@ -12,13 +12,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from storage.workspace import Workspace
-from tasks.runtime.code import code_in_use
+from tasks.runtime.code import code_version
 from tasks.runtime.result import Result, file_digest
 
 
-def cache_key(function: Callable[..., Any], arguments: dict[str, Any]) -> tuple[str, list[Result]]:
-    """The key, and the results of other stages that were found among the arguments."""
-    inputs: list[Result] = []
+def cache_key(function: Callable[..., Any], arguments: dict[str, Any]) -> str:
+    """Return a key that covers the function, its code and the content of its arguments."""
 
     def describe(value: Any) -> Any:
         kind = type(value)
@@ -28,7 +27,6 @@ def cache_key(function: Callable[..., Any], arguments: dict[str, Any]) -> tuple[
             case None | bool() | int() | float() | str():
                 return value
             case Result():
-                inputs.append(value)
                 return ["Result", value.digest]
             case date() | time() | timedelta():
                 return [kind.__name__, str(value)]
@@ -51,9 +49,9 @@ def cache_key(function: Callable[..., Any], arguments: dict[str, Any]) -> tuple[
                     f"{function.__name__} cannot be cached on {value!r:.80} ({kind.__name__}). "
                     "Pass Results, files, settings and plain values."
                 )
-        return [kind.__qualname__, code_in_use(kind.__module__), describe(fields)]
+        return [kind.__qualname__, code_version(kind), describe(fields)]
 
-    module = function.__module__
-    call = [module, function.__qualname__, code_in_use(module), describe(arguments)]
+    name = f"{function.__module__}.{function.__qualname__}"
+    call = [name, code_version(function), describe(sorted(arguments.items()))]
     digest = hashlib.sha256(json.dumps(call).encode()).hexdigest()
-    return f"{function.__name__}-{digest[:32]}", inputs
+    return f"{function.__name__}-{digest[:32]}"

@@ -17,6 +17,7 @@ class Result:
 
     @classmethod
     def of(cls, folder: Path) -> "Result":
+        """Hash the files in a folder."""
         digest = hashlib.sha256()
         for path in sorted(folder.rglob("*")):
             if path.is_file():
@@ -25,5 +26,6 @@ class Result:
 
 
 def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file's content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,163 +1,130 @@
-"""The decorators that make Prefect tasks of plain functions.
-
-A stage turns inputs into files and is cached. A step changes the store, which is its own cache.
-Worker processes import this module, so Prefect is imported only when a task is called.
-"""
+"""Stages: Prefect tasks that turn their inputs into a folder of files, cached by content."""
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from contextlib import nullcontext
+import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, Concatenate, ParamSpec
 
-from storage.errors import InputError
-from tasks.runtime.progress import progress
+from prefect import Task, task
+from prefect.cache_policies import CachePolicy
+from prefect.context import TaskRunContext
+from prefect.filesystems import LocalFileSystem
+from prefect.results import ResultStore
+from prefect.runtime import task_run
+from prefect.serializers import JSONSerializer
+from prefect.transactions import get_transaction
+
+from tasks.runtime.cache import Cache, fill_draft
+from tasks.runtime.futures import gather, submittable
+from tasks.runtime.keys import cache_key
 from tasks.runtime.result import Result
+from tasks.runtime.run import current_run
 
-__all__ = ["AlreadyDone", "Result", "TasksFailed", "gather", "stage", "step"]
+__all__ = ["Result", "gather", "stage"]
 
-T = TypeVar("T")
-MOST_FAILURES_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class AlreadyDone(Generic[T]):
-    """A step returns this when the store has its work. The caller gets `value`; the UI, Cached."""
-
-    value: T
-
-
-class TasksFailed(Exception):
-    """Names the shards that failed for a reason other than their input."""
-
-
-class Work(Generic[T]):
-    """A decorated function. `fn` is the plain one, which needs no Prefect."""
-
-    def __init__(self, fn: Callable[..., Any], name: str | None, process: bool) -> None:
-        functools.update_wrapper(self, fn)
-        self.fn = fn
-        self.process = process
-        self._name = name or fn.__name__.replace("_", " ")
-        self._signature = inspect.signature(fn)
-
-    def __call__(self, *args: Any, **kwargs: Any) -> T:
-        return self._call(args, kwargs, submitted=False)[1]()
-
-    def submit(self, *args: Any, **kwargs: Any) -> Future[T]:
-        from tasks.runtime.run import current_run
-
-        name, call = self._call(args, kwargs, submitted=True)
-        return current_run().submit(name, call, shard=self.is_shard)
-
-    @property
-    def is_shard(self) -> bool:
-        """Whether `submit` sends the body to a worker process or the cluster."""
-        return self.process
-
-    def execute(self, out: Path | None, arguments: dict[str, Any]) -> Any:
-        return self.fn(**arguments)
-
-    def _call(
-        self, args: tuple[Any, ...], kwargs: dict[str, Any], submitted: bool
-    ) -> tuple[str, Callable[[], T]]:
-        from tasks.runtime.engine import Call
-
-        bound = self._signature.bind(*args, **kwargs)
-        bound.apply_defaults()
-        name = self._name.format(**bound.arguments)
-        return name, Call(self, name, dict(bound.arguments), submitted)
-
-    def __reduce__(self) -> str:
-        # Pickled as a function is: by name, which the worker imports.
-        return self.fn.__qualname__
-
-
-class Stage(Work[Result]):
-    def __init__(
-        self, fn: Callable[..., None], name: str | None, process: bool, resumable: bool
-    ) -> None:
-        super().__init__(fn, name, process)
-        self.resumable = resumable
-        _out, *others = self._signature.parameters.values()
-        self._signature = self._signature.replace(parameters=others)
-        stage_names.add(fn.__name__)
-
-    @property
-    def is_shard(self) -> bool:
-        return True
-
-    def execute(self, out: Path | None, arguments: dict[str, Any]) -> None:
-        from tasks.runtime.cache import prepare_draft
-
-        assert out is not None
-        prepare_draft(out, self.resumable)
-        self.fn(out, **arguments)
-
+P = ParamSpec("P")
 
 # What --force may name: the stages of every task module imported so far.
 stage_names: set[str] = set()
 
 
+@dataclass
+class ContentPolicy(CachePolicy):
+    """Keys a call on the content of its inputs and on the code that runs.
+
+    Prefect's `INPUTS` does not look inside files, and its `TASK_SOURCE` misses what a task imports.
+    """
+
+    def compute_key(
+        self,
+        task_ctx: TaskRunContext,
+        inputs: dict[str, Any],
+        flow_parameters: dict[str, Any],
+        **kwargs: Any,
+    ) -> str:
+        """Return the key, after dropping its record if it is forced or its files have changed."""
+        cache, key = current_run().cache, cache_key(inspect.unwrap(task_ctx.task.fn), inputs)
+        # A task is defined once, but each workspace has records of its own.
+        task_ctx.result_store.result_storage = _records(cache).result_storage
+        if _is_forced(task_ctx.task.fn) or not _recorded(cache, key):
+            (cache.records / key).unlink(missing_ok=True)
+        return key
+
+
 def stage(
-    name: str | None = None, *, process: bool = False, resumable: bool = False
-) -> Callable[[Callable[..., None]], Stage]:
-    """Cache a function that writes files into its first argument, `out`. Callers omit `out`.
+    name: str | None = None, *, in_worker: bool = True, resumable: bool = False
+) -> Callable[[Callable[Concatenate[Path, P], None]], Task[..., Result]]:
+    """Make a cached task of a function that writes files into its first argument, `out`.
 
-    `name` names the task run, and is formatted with the arguments. A submitted stage runs in a
-    single-threaded worker process, here or on the cluster; with `process`, a called one does too.
-    With `resumable`, `out / "scratch"` outlives a failed attempt and is no part of the result.
+    Callers leave out `out`, and get a `Result` that refers to the files.
+
+    Args:
+        name: The name of a task run, which Prefect formats with the arguments.
+        in_worker: Whether the function runs in a single-threaded process, here or on the cluster.
+            One that only reads and joins tables is quicker in the flow's own process.
+        resumable: Whether `out / "scratch"` outlives a failed attempt. It is no part of the result.
     """
-    return lambda fn: Stage(fn, name, process, resumable)
+
+    def decorate(write: Callable[Concatenate[Path, P], None]) -> Task[..., Result]:
+        _out, *parameters = inspect.signature(write).parameters.values()
+        signature = inspect.Signature(parameters, return_annotation=Result)
+
+        @functools.wraps(write)
+        def body(*args: Any, **kwargs: Any) -> Result:
+            return _compute(write, signature.bind(*args, **kwargs).arguments, in_worker, resumable)
+
+        body.__signature__ = signature  # type: ignore[attr-defined]
+        stage_names.add(write.__name__)
+        return task(
+            submittable(body),
+            task_run_name=name or write.__name__.replace("_", " "),
+            cache_policy=ContentPolicy(),
+            result_serializer=JSONSerializer(),
+        )
+
+    return decorate
 
 
-def step(
-    name: str | None = None, *, process: bool = False
-) -> Callable[[Callable[..., Any]], Work[Any]]:
-    """Make a task of a function that changes the store and returns a small value.
-
-    With `process` it is a shard, like a stage; without, `submit` runs it in a thread.
-    """
-    return lambda fn: Work(fn, name, process)
-
-
-def gather(futures: Iterable[Future[T]], title: str | None = None) -> list[T]:
-    """The results in order, with a progress bar if it has a title.
-
-    Every task gets to finish before a failure is raised, so that a retry has the least to do.
-    """
-    from tasks.runtime.run import current_run
-
-    futures = list(futures)
-    with progress(title, len(futures)) if title else nullcontext(lambda: None) as advance:
-        # Not `as_completed`, which never wakes for a future that a shutdown has cancelled.
-        finished: SimpleQueue[Future[T]] = SimpleQueue()
-        for future in futures:
-            future.add_done_callback(finished.put)
-        for _ in futures:
-            finished.get()
-            advance()
-    failures = [
-        (current_run().names[future], error) for future in futures if (error := future.exception())
-    ]
-    if failures:
-        raise _naming(failures) from failures[0][1]
-    return [future.result() for future in futures]
+def _compute(
+    write: Callable[..., None], inputs: dict[str, Any], in_worker: bool, resumable: bool
+) -> Result:
+    run, key, transaction = current_run(), cache_key(write, inputs), get_transaction()
+    assert transaction is not None
+    # The record is written below instead, under the lock, so that a run that waits there finds it.
+    transaction.write_on_commit = False
+    may_reuse = transaction.key == key and not transaction.overwrite
+    with run.alone(key, f"computing {task_run.name}"):
+        if may_reuse and (result := _recorded(run.cache, key)):
+            return result
+        draft = run.cache.draft(key)
+        if _is_forced(write):
+            shutil.rmtree(draft, ignore_errors=True)
+        job = functools.partial(fill_draft, draft, resumable, write, inputs)
+        if in_worker:
+            run.run_in_worker(job, write.__module__)
+        else:
+            run.run_here(job)
+        result = run.cache.publish(draft)
+        # If code or an input file was edited meanwhile, the key may not describe what ran.
+        if cache_key(write, inputs) == key:
+            _records(run.cache).write(result, key)
+    return result
 
 
-def _naming(failures: list[tuple[str, BaseException]]) -> Exception:
-    from tasks.runtime.failure import explain
+def _is_forced(function: Callable[..., Any]) -> bool:
+    return not {"all", function.__name__}.isdisjoint(current_run().force)
 
-    names_by_reason: dict[str, list[str]] = {}
-    for name, error in failures[:MOST_FAILURES_SHOWN]:
-        reason = explain(error) or f"{type(error).__name__}: {error}"
-        names_by_reason.setdefault(reason, []).append(name)
-    lines = [f"{', '.join(names)} failed: {reason}" for reason, names in names_by_reason.items()]
-    if len(failures) > MOST_FAILURES_SHOWN:
-        lines.append(f"{len(failures) - MOST_FAILURES_SHOWN} more tasks failed.")
-    expected = all(explain(error) for _, error in failures)
-    return (InputError if expected else TasksFailed)("\n".join(lines))
+
+def _records(cache: Cache) -> ResultStore:
+    storage = LocalFileSystem(basepath=str(cache.records))
+    return ResultStore(result_storage=storage, serializer=JSONSerializer())
+
+
+def _recorded(cache: Cache, key: str) -> Result | None:
+    """Return the result that Prefect has recorded for the key, if its files are still whole."""
+    records = _records(cache)
+    result = records.read(key).result if records.exists(key) else None
+    return result if isinstance(result, Result) and cache.holds(key, result) else None

@@ -40,7 +40,7 @@ def score_window(
     all_gaps.rechunk().write_parquet(out / "gaps.parquet")
 
 
-@stage(name="metrics")
+@stage(name="metrics", in_worker=False)
 def pool_scores(out: Path, scores: list[Result], seed: int) -> None:
     losses, gaps = (
         pl.read_parquet([score / f"{name}.parquet" for score in scores], glob=False)

@@ -73,7 +73,7 @@ def _check_size(history: History, days: int, windows: int, paths: int) -> None:
         )
 
 
-@stage(name="survey {origin:%Y-%m-%d}")
+@stage(name="survey {origin:%Y-%m-%d}", in_worker=False)
 def survey(
     out: Path, selected: Result, origin: datetime, days: int, paths: int, windows: int = 1
 ) -> None:

@@ -1,7 +1,8 @@
 import os
 import time
 
-from tasks.runtime.run import recording, running
+from tasks.runtime.run import running
+from tests.task_log import recording
 from tests.tasks.runtime import toy
 
 
@@ -32,9 +33,9 @@ def test_clean_removes_unused_results_and_nothing_else(cli):
     assert (unused.folder.exists(), used.folder.exists()) == (False, True)
     assert "Removed 1 cached" in cli("clean", "--older-than", 0).out
     assert [path.read_text() for path in kept] == ["mine", "mine"]
-    with running(cli.workspace), recording() as ledger:
+    with running(cli.workspace), recording() as log:
         assert (load(cli, "1") / "numbers.txt").read_text() == "1"
-    assert ledger.computed == ["load"]
+    assert log.computed == ["load"]
 
 
 def test_clean_spares_what_a_run_is_using(cli):

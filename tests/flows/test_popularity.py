@@ -1,6 +1,7 @@
 import runpy
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from inspect import unwrap
 
 import numpy as np
 import polars as pl
@@ -26,7 +27,7 @@ TODAY = date(2026, 1, 1)
 def from_table(tmp_path, table, cohort=None, today=TODAY, listed=()):
     table.write_csv(tmp_path / "counts.csv")
     arguments = cohort or Cohort(), list(listed), today, 100, 3, 0
-    counting.table_counts.fn(tmp_path, tmp_path / "counts.csv", None, *arguments)
+    unwrap(counting.table_counts)(tmp_path, tmp_path / "counts.csv", None, *arguments)
     result = Result.of(tmp_path)
     return load_panel(result)[0], load_outcome(result).notes
 
@@ -125,7 +126,7 @@ def test_a_large_store_is_narrowed_on_the_bins_before_the_scored_ones(tmp_path, 
     monkeypatch.setattr(cohorts, "MAX_UNCHOSEN_REPOS", 2)
     monkeypatch.setattr(counting, "LARGE_STORE_POOL", 2)
 
-    counting.stored_counts.fn(tmp_path, workspace, Cohort(), [], TODAY, 100, 3, 0)
+    unwrap(counting.stored_counts)(tmp_path, workspace, Cohort(), [], TODAY, 100, 3, 0)
     assert load_panel(Result.of(tmp_path))[1] == ["a/steady", "a/quiet"]
 
 

@@ -4,15 +4,14 @@ The flow in `flows/NAME.py` is summarised by the function `summarise` in the mod
 """
 
 import importlib
-from collections.abc import Callable
 from typing import Any
 
 from tasks.runtime.outcome import Outcome
 
 
-def summary_of(command: Callable[..., Any], result: Any) -> Outcome:
-    """Return what to tell the user about the result of a flow, or of a command that is no flow."""
+def summary_of(module: str, result: Any) -> Outcome:
+    """Return what to tell the user about the result of the command that `module` defines."""
     if isinstance(result, Outcome):
         return result
-    name = command.__module__.rpartition(".")[2]
+    name = module.rpartition(".")[2]
     return importlib.import_module(f"{__name__}.{name}").summarise(result)

@@ -11,6 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 from markdown_it import MarkdownIt
+from prefect import Flow
 
 from flows.cli import main
 from flows.cli.commands import COMMANDS
@@ -42,7 +43,8 @@ def test_options_become_settings_with_paths_from_the_current_folder(cli, tmp_pat
 
 
 def test_paths_given_to_a_flow_are_relative_to_the_workspace(cli):
-    toy.toy(toy.ToySettings(paths=["a.csv"], out="o"))
+    state = toy.toy(paths=["a.csv"], out="o", return_state=True)
+    assert (type(toy.toy), state.is_completed()) == (Flow, True)
     assert toy.received[-1].paths == [cli.workspace.root / "a.csv"]
     assert (cli.workspace.root / "o").is_dir()
 
@@ -102,7 +104,7 @@ def test_the_history_keeps_no_password_from_an_address(cli, prefect_server):
 
 
 def test_long_work_shows_its_progress_in_the_ui(cli, prefect_server, monkeypatch):
-    monkeypatch.setattr("tasks.runtime.progress.SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr("tasks.runtime.run_page.SECONDS_BETWEEN_REPORTS", 0)
     cli("toy", "a")
     wanted = {"artifacts": {"type": {"any_": ["progress"]}}, "sort": "CREATED_DESC", "limit": 1}
     [bar] = httpx.post(f"{prefect_server}/artifacts/filter", json=wanted, timeout=120).json()
@@ -127,16 +129,20 @@ def test_help_and_status_import_neither_torch_nor_prefect(tmp_path):
     assert ran.stdout.endswith(b"imported: []\n"), ran.stderr
 
 
-def test_with_no_server_a_run_is_quiet_and_recorded_even_beside_a_users_own_modules(tmp_path):
+def test_with_no_server_a_run_is_quiet_and_recorded_whatever_the_folder_and_proxy(tmp_path):
     (tmp_path / "tasks").mkdir()
     for name in ("models.py", "storage.py", "flows.py", "tasks/__init__.py"):
         (tmp_path / name).write_text("raise SystemExit('not this one')")
+    (tmp_path / ".env").write_bytes("NAME=Zoë".encode("utf-16"))
+    (tmp_path / "pyproject.toml").write_text("[project")
+    (tmp_path / "prefect.toml").write_text("[logging.to_api]\nbatch_size = 'many'")
+    proxy = {"ALL_PROXY": "socks5://127.0.0.1:9", "HTTPS_PROXY": "socks://127.0.0.1:9"}
     write_archive(generate(5, 2, start=date(2024, 1, 1)), tmp_path / "mirror", hourly=True)
 
     ran = subprocess.run(
         [GITEVOLVE, "backfill", "2024-01-01", "2024-01-02", "--source", "mirror"],
         cwd=tmp_path,
-        env=without_server(),
+        env=without_server() | proxy,
         capture_output=True,
         text=True,
     )

@@ -69,7 +69,7 @@ def test_a_backfill_from_the_form_fails_and_retry_completes_it(served, archive):
         form.get_by_role("spinbutton", name="retries").fill("0")
         page.get_by_role("button", name="Submit").click()
 
-        [run] = eventually(lambda: served.runs(name={"any_": ["backfill 2023-02"]}))
+        [run] = eventually(lambda: served.runs(name={"like_": "backfill 2023-02"}))
         assert "backfill 2023-02-20 failed" in served.finished(run["id"])["state"]["message"]
         assert len(archive.asked()) == 28 * 24
         page.goto(f"{served.address}/runs/flow-run/{run['id']}")
@@ -163,6 +163,7 @@ def test_cancel_stops_the_run_and_its_workers(served, archive):
         served.api("POST", f"/flow_runs/{run}/set_state", state={"type": "CANCELLING"})
         assert served.finished(run)["state_name"] == "Cancelled"
         assert eventually(lambda: all(map(has_ended, processes)))
+        assert eventually(lambda: [t["state_name"] for t in served.tasks(run)] == ["Cancelled"])
     finally:
         released.set()
 
@@ -172,7 +173,7 @@ def workers_of(served, run):
     for process in served.descendants():
         with suppress(psutil.Error):
             mine = process.environ().get("PREFECT__FLOW_RUN_ID") == run
-            if mine and "tasks.runtime.worker" in process.cmdline():
+            if mine and "--process-name" in process.cmdline():
                 found |= {process.pid, process.ppid()}
     return found
 

@@ -1,11 +1,15 @@
 """Against a real Dask scheduler and two worker processes."""
 
+from contextlib import suppress
+
 import psutil
 import pytest
+from prefect import flow, unmapped
 
 from storage.errors import InputError
 from storage.workspace import Workspace
 from tasks.runtime import cluster
+from tasks.runtime.code import Code
 from tasks.runtime.run import running
 from tasks.runtime.stage import gather
 from tests.tasks.runtime import toy
@@ -24,10 +28,10 @@ def numbers(stages, tmp_path):
 
 def test_results_equal_a_local_runs_when_a_worker_is_killed_midway(dask, numbers, tmp_path):
     def submit():
-        return [toy.scale.submit(numbers, shard, 7, str(tmp_path)) for shard in range(4)]
+        return toy.scale.map(unmapped(numbers), range(4), 7, str(tmp_path))
 
-    (tmp_path / "hold-0").touch()
-    with running(Workspace(tmp_path / "shared"), cluster=dask.address):
+    @flow
+    def with_a_kill():
         futures = submit()
         [first] = eventually(lambda: started(tmp_path, 0))
         victim = psutil.Process(first).parent()
@@ -35,27 +39,37 @@ def test_results_equal_a_local_runs_when_a_worker_is_killed_midway(dask, numbers
         victim.kill()
         eventually(lambda: has_ended(first))
         (tmp_path / "hold-0").unlink()
-        on_cluster = gather(futures)
+        return gather(futures)
+
+    (tmp_path / "hold-0").touch()
+    with running(Workspace(tmp_path / "shared"), cluster=dask.address):
+        on_cluster = with_a_kill()
     dask.add_worker()
 
     assert len(started(tmp_path, 0)) == 2
-    assert on_cluster == gather(submit())
+    assert on_cluster == flow(lambda: gather(submit()))()
     assert [(shard / "value.txt").read_text() for shard in on_cluster] == ["7", "14", "21", "28"]
 
 
 def test_an_interruption_stops_the_shards_on_the_cluster(dask, numbers, tmp_path):
     (tmp_path / "hold-0").touch()
-    with pytest.raises(KeyboardInterrupt), running(Workspace(tmp_path), cluster=dask.address):
-        toy.scale.submit(numbers, 0, 7, str(tmp_path))
-        [shard] = eventually(lambda: started(tmp_path, 0))
-        raise KeyboardInterrupt
+
+    @flow
+    def interrupted():
+        with suppress(KeyboardInterrupt), running(Workspace(tmp_path), cluster=dask.address):
+            toy.scale.submit(numbers, 0, 7, str(tmp_path))
+            eventually(lambda: started(tmp_path, 0))
+            raise KeyboardInterrupt
+
+    interrupted()
+    [shard] = started(tmp_path, 0)
     assert eventually(lambda: has_ended(shard))
 
 
 def test_a_worker_with_other_code_is_refused(dask, numbers, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "code_in_use", lambda module: "newer")
+    monkeypatch.setattr(cluster, "code_of", lambda module: Code([], "newer"))
     with running(Workspace(tmp_path), cluster=dask.address), pytest.raises(InputError) as refusal:
-        gather([toy.scale.submit(numbers, 0, 7, str(tmp_path))])
+        toy.scale(numbers, 0, 7, str(tmp_path))
     assert "Install the same versions" in str(refusal.value)
 
 

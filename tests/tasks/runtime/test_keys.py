@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime
+from inspect import unwrap
 
 from storage.cohort import Cohort
 from tasks.runtime.keys import cache_key
@@ -7,7 +8,7 @@ from tests.tasks.runtime import toy
 
 
 def key(value, task=toy.load):
-    return cache_key(task.fn, {"value": value})[0]
+    return cache_key(unwrap(task), {"value": value})
 
 
 def test_values_that_a_task_could_tell_apart_have_different_keys(tmp_path):

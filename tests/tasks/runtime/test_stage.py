@@ -1,17 +1,26 @@
 import os
 import shutil
 import threading
+from contextlib import suppress
 from contextvars import copy_context
 
 import pytest
+from prefect import Task, flow, unmapped
 
+from flows.cli.progress import showing_progress
 from storage.errors import InputError
-from tasks.runtime.run import current_run, running
+from tasks.runtime.run import running
 from tasks.runtime.stage import gather
 from tests.tasks.runtime import toy
 from tests.waiting import eventually
 
 SHARDS = ["scale shard 0", "scale shard 1", "scale shard 2"]
+
+
+@flow
+def scaled_total(source, factor):
+    shards = toy.scale.map(unmapped(toy.load.submit(source)), range(3), factor, str(source.parent))
+    return gather([toy.total.submit(shards)])[0]
 
 
 @pytest.fixture
@@ -26,9 +35,7 @@ def pipeline(stages, source):
     def run(factor=10):
         stages.computed.clear()
         stages.cached.clear()
-        numbers = toy.load(source)
-        shards = gather(toy.scale.submit(numbers, i, factor, str(source.parent)) for i in range(3))
-        return int((toy.total(shards) / "total.txt").read_text())
+        return int((scaled_total(source, factor) / "total.txt").read_text())
 
     return run
 
@@ -69,7 +76,9 @@ def test_a_damaged_result_is_computed_again(stages, source, damage):
     assert (stages.computed, stages.cached) == (["load", "load"], ["load"])
 
 
-@pytest.mark.parametrize(("switch", "reason"), [("fail", "switch is on"), ("crash", "status 9")])
+@pytest.mark.parametrize(
+    ("switch", "reason"), [("fail", "switch is on"), ("crash", "process died")]
+)
 def test_a_failed_shard_is_named_and_alone_is_retried(stages, pipeline, tmp_path, switch, reason):
     (tmp_path / f"{switch}-1").touch()
     with pytest.raises(InputError, match=f"^scale shard 1 failed: .*{reason}"):
@@ -101,7 +110,7 @@ def test_two_runs_that_need_one_result_compute_it_once(stages, source, tmp_path,
     (tmp_path / "hold-0").touch()
 
     def one_run():
-        with running(stages.workspace):
+        with running(stages.workspace), showing_progress():
             toy.scale(numbers, 0, 10, str(tmp_path))
 
     runs = [threading.Thread(target=copy_context().run, args=[one_run]) for _ in range(2)]
@@ -113,33 +122,53 @@ def test_two_runs_that_need_one_result_compute_it_once(stages, source, tmp_path,
         (tmp_path / "hold-0").unlink()
     for run in runs:
         run.join()
-    assert (stages.computed, stages.cached) == (["load", "scale shard 0"], ["scale shard 0"])
+    assert len(list(tmp_path.glob("started-0-*"))) == 1
 
 
-def test_stages_called_side_by_side_do_not_share_a_process(stages, source, tmp_path):
-    numbers = toy.load(source)
-    (tmp_path / "hold-0").touch()
-    held = current_run().submit("", lambda: toy.scale(numbers, 0, 1, str(tmp_path)), shard=False)
-    try:
-        eventually(lambda: list(tmp_path.glob("started-0-*")))
-        toy.scale(numbers, 1, 1, str(tmp_path))
-    finally:
-        (tmp_path / "hold-0").unlink()
-    held.result()
-    assert len({path.name.split("-")[2] for path in tmp_path.glob("started-*")}) == 2
-
-
-def test_a_worker_is_light_and_single_threaded_and_can_talk(stages, capsys, monkeypatch):
+def test_a_worker_is_single_threaded_and_can_talk(stages, capsys, monkeypatch):
     monkeypatch.setenv("POLARS_MAX_THREADS", "4")
-    pid, threads, has_prefect = toy.inspect_worker()
-    assert pid != os.getpid()
-    assert (threads, has_prefect) == (1, False)
+    with showing_progress():
+        pid, threads = map(int, (toy.inspect_worker() / "seen.txt").read_text().split())
+    assert (pid != os.getpid(), threads) == (True, 1)
     assert capsys.readouterr().err == "[bold]Looking ...\n[red]hello[/red] :smile:\n"
 
 
-def test_a_step_whose_work_is_stored_counts_as_cached(stages):
-    assert gather([toy.store_day.submit(1, True), toy.store_day.submit(2, False)]) == [0, 24]
-    assert (stages.cached, stages.computed) == (["store 1"], ["store 2"])
+def test_a_stage_is_a_plain_task_that_needs_no_set_up(prefect_server, source, monkeypatch):
+    monkeypatch.setenv("GITEVOLVE_WORKSPACE", str(source.parent / "workspace"))
+
+    @flow
+    def users_own():
+        return [toy.load(source=source, return_state=True) for _ in range(2)]
+
+    states = users_own()
+    assert type(toy.load) is Task
+    assert [state.name for state in states] == ["Completed", "Cached"]
+    assert states[1].result().folder.is_relative_to(source.parent / "workspace")
+
+
+def test_a_stage_takes_prefects_options(stages, tmp_path):
+    stop = tmp_path / "stop"
+    stop.touch()
+    patient = toy.count.with_options(retries=1, retry_condition_fn=lambda *_: not stop.unlink())
+    assert (patient(str(stop)) / "attempts").read_text() == "xx"
+    afresh = toy.count.with_options(refresh_cache=True)
+    assert (afresh(str(stop)) / "attempts").read_text() == "x"
+
+
+def test_an_interruption_cancels_the_tasks(stages, source, tmp_path):
+    (tmp_path / "hold-0").touch()
+    futures = []
+
+    @flow
+    def interrupted():
+        with suppress(KeyboardInterrupt), running(stages.workspace):
+            futures.append(toy.scale.submit(toy.load(source), 0, 1, str(tmp_path)))
+            eventually(lambda: list(tmp_path.glob("started-0-*")))
+            raise KeyboardInterrupt
+        futures[0].wait()
+
+    interrupted()
+    assert futures[0].state.is_cancelled()
 
 
 def test_an_argument_that_cannot_be_hashed_is_refused_rather_than_ignored(stages):

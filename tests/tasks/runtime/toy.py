@@ -6,10 +6,10 @@ from pathlib import Path
 
 from storage.errors import InputError
 from tasks.runtime.progress import progress, say
-from tasks.runtime.stage import AlreadyDone, stage, step
+from tasks.runtime.stage import stage
 
 
-@stage(name="load")
+@stage(name="load", in_worker=False)
 def load(out, source):
     (out / "numbers.txt").write_text(source.read_text().strip())
 
@@ -29,12 +29,12 @@ def scale(out, numbers, index, factor, switches):
     (out / "value.txt").write_text(str(number * factor))
 
 
-@stage(name="total")
+@stage(name="total", in_worker=False)
 def total(out, shards):
     (out / "total.txt").write_text(str(sum(int((s / "value.txt").read_text()) for s in shards)))
 
 
-@stage(name="count", resumable=True)
+@stage(name="count", in_worker=False, resumable=True)
 def count(out, stop_file):
     """Counts its attempts in scratch, and fails while `stop_file` exists."""
     with (out / "scratch" / "attempts").open("a") as attempts:
@@ -45,18 +45,11 @@ def count(out, stop_file):
     (out / "attempts").write_text((out / "scratch" / "attempts").read_text())
 
 
-@step(name="inspect worker", process=True)
-def inspect_worker():
-    import sys
-
+@stage(name="inspect worker")
+def inspect_worker(out):
     import polars
 
     with progress("[bold]Looking", 2) as advance:
         advance()
     say("[red]hello[/red] :smile:")
-    return os.getpid(), polars.thread_pool_size(), "prefect" in sys.modules
-
-
-@step(name="store {day}")
-def store_day(day, stored):
-    return AlreadyDone(0) if stored else 24
+    (out / "seen.txt").write_text(f"{os.getpid()} {polars.thread_pool_size()}")

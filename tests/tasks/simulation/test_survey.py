@@ -1,3 +1,5 @@
+from inspect import unwrap
+
 import pytest
 
 from storage.errors import InputError
@@ -8,7 +10,7 @@ from tests.models.histories import history_of, poisson_events
 
 def surveyed(monkeypatch, tmp_path, history, days, paths):
     monkeypatch.setattr(survey, "load_history", lambda *_: history)
-    survey.survey.fn(tmp_path, None, None, days, paths)
+    unwrap(survey.survey)(tmp_path, None, None, days, paths)
     return " ".join(load_notes(tmp_path))
 
 

@@ -1,6 +1,7 @@
 """The stages' plain functions, on a baseline's paths."""
 
 from datetime import timedelta
+from inspect import unwrap
 
 import polars as pl
 import pytest
@@ -38,18 +39,26 @@ def watch(tmp_path_factory):
         events.append(event("o/releases", 1, "ReleaseEvent"))
         store.add(batch("api", "api", events, [covers(*span) for span in spans]))
         selected = result(lambda out: save_selection(store.select(Cohort(), origin), out))
-        shard = result(sample_baseline.fn, MODEL, selected, origin, DAYS, PATHS, 0)
+        shard = result(unwrap(sample_baseline), MODEL, selected, origin, DAYS, PATHS, 0)
         sampled = Sampled(MODEL, origin, selected, [shard])
-        summary = result(summarise.fn, sampled, DAYS, PATHS)
-        development = result(forecast_development.fn, selected, origin, 0)
-        trained = result(train_backtest.fn, selected, origin, DAYS, None, 0)
-        counts = result(backtest_counts.fn, selected, origin, trained, DAYS, PATHS, 0)
+        summary = result(unwrap(summarise), sampled, DAYS, PATHS)
+        development = result(unwrap(forecast_development), selected, origin, 0)
+        trained = result(unwrap(train_backtest), selected, origin, DAYS, None, 0)
+        counts = result(unwrap(backtest_counts), selected, origin, trained, DAYS, PATHS, 0)
         roll = Roll(["no/such", "O/Idle"], {"o/closed": "archived", "o/idle": "gone"})
         return (
             result(
-                write_watchlist.fn, sampled, summary, development, counts, roll, None, DAYS, PATHS
+                unwrap(write_watchlist),
+                sampled,
+                summary,
+                development,
+                counts,
+                roll,
+                None,
+                DAYS,
+                PATHS,
             ),
-            result(assess_trust.fn, selected, origin, counts, development, MODEL, DAYS),
+            result(unwrap(assess_trust), selected, origin, counts, development, MODEL, DAYS),
         )
 
     return watch
