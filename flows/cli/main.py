@@ -33,7 +33,7 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        _app(arguments)(arguments)
+        return _app(arguments)(arguments) or 0
     except CycloptsError as error:
         return _fail(f"{error} See --help.", status=2)
     except KeyboardInterrupt:
@@ -44,7 +44,6 @@ def run(arguments: Sequence[str]) -> int:
         if message := explain(error):
             return _fail(message, status=1)
         raise
-    return 0
 
 
 def _fail(message: str, status: int) -> int:
@@ -77,23 +76,23 @@ def _app(arguments: Sequence[str]) -> App:
     return app
 
 
-def _function(command: Command) -> Callable[..., None]:
-    """What cyclopts calls, with a signature made from the command's settings."""
+def _function(command: Command) -> Callable[..., int]:
+    """Return what cyclopts calls, with a signature made from the command's settings."""
     from flows.cli.options import Options
 
     options = Options(pkgutil.resolve_name(command.settings), command.positional)
     signature = options.signature()
 
-    def function(*args: Any, **kwargs: Any) -> None:
+    def function(*args: Any, **kwargs: Any) -> int:
         given = signature.bind(*args, **kwargs).arguments
-        _execute(command, options.settings(given), given.get("verbose", False))
+        return _execute(command, options.settings(given), given.get("verbose", False))
 
     function.__signature__ = signature  # type: ignore[attr-defined]
     function.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
     return function
 
 
-def _execute(command: Command, settings: Any, verbose: bool) -> None:
+def _execute(command: Command, settings: Any, verbose: bool) -> int:
     from flows.cli.display import show
     from flows.cli.progress import showing_progress
     from flows.cli.summaries import summary_of
@@ -109,7 +108,9 @@ def _execute(command: Command, settings: Any, verbose: bool) -> None:
             # A flow takes each setting as a parameter of its own.
             is_flow = hasattr(function, "fn")
             result = function(**dict(settings)) if is_flow else function(settings)
-        show(summary_of(function.__module__, result), verbose)
+        outcome = summary_of(function.__module__, result)
+        show(outcome, verbose)
+    return outcome.exit_status
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ class Outcome:
     tables: list[Table] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     details: "Outcome | None" = None
+    exit_status: int = 0
 
     def __add__(self, other: "Outcome") -> "Outcome":
         details = [each for each in (self.details, other.details) if each]
@@ -32,6 +33,7 @@ class Outcome:
             self.tables + other.tables,
             self.files + other.files,
             sum(details, Outcome()) if details else None,
+            max(self.exit_status, other.exit_status),
         )
 
     def in_full(self) -> "Outcome":
