@@ -12,7 +12,7 @@ import polars as pl
 
 TIME: Any = pl.Datetime("us", "UTC")  # Any, or mypy cannot join it with the type classes
 
-Kind = Literal["archive", "api", "table"]
+Kind = Literal["archive", "api", "git", "table"]
 
 # The types that the paper models. Coverage of every type names at least these.
 PAPER_TYPES = (
@@ -124,7 +124,8 @@ class Batch:
 class Selection:
     """All that was known of a cohort before a moment, in an order that depends on content alone.
 
-    repos     key, repo, owner, scope, description, language, owner_type, creator, state; by key.
+    repos     key, repo, owner, scope, data_ends_at, description, language, owner_type, creator,
+              state; by key. `data_ends_at` is null unless a table's rows for it end abruptly.
               `key` is a string that survives renames; `repo` is the last name before the moment,
               followed by `#key` where another repository has since taken that name.
     events    key, type, action, actor, created_at; by all of these, key and time first.

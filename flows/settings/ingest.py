@@ -26,6 +26,11 @@ class IngestSettings(RunSettings):
         default=None,
         description="The last whole day that the tables cover. By default, their last.",
     )
+    coverage: Path | None = Field(
+        default=None,
+        description="A table of repo, type, first_day and last_day that states what was observed. "
+        "No gaps are looked for in the repositories that it names.",
+    )
     one_table: bool = Field(
         default=False,
         description="The tables are parts of one, such as its months: a repository that is "
@@ -53,4 +58,7 @@ class IngestSettings(RunSettings):
 
     @property
     def table_options(self) -> TableOptions:
-        return TableOptions(self.first_day, self.last_day, self.date_order, self.from_archive)
+        """Return what the user stated about the tables."""
+        return TableOptions(
+            self.first_day, self.last_day, self.date_order, self.from_archive, self.coverage
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from storage.schema import TIME
@@ -10,13 +11,13 @@ from storage.store.identity import NAME, Directory, owner_of
 from storage.store.intervals import EARLIEST, LATEST, Intervals, clip, subtract, union
 from storage.store.layers import Layer, layers
 from storage.store.snapshot import Snapshot
-from storage.store.sources import unpack
+from storage.store.sources import SUBJECT
 
-# The API lists a repository's whole history, the archive misses some of it, and a table's
-# completeness is unknown.
-_PRECEDENCE = ("api", "archive", "table")
+# The API lists a repository's whole history, the archive misses some of it, commits only stand in
+# for pushes, and a table's completeness is unknown.
+_PRECEDENCE = ("api", "archive", "git", "table")
 # A repository that the archive never shows may be in it under a name that nothing links to its own.
-_PRECEDENCE_IF_UNSEEN = ("api", "table", "archive")
+_PRECEDENCE_IF_UNSEEN = ("api", "git", "table", "archive")
 
 _IN_ARCHIVE = (pl.col("kind") == "archive") & (pl.col("seen_in") == "events")
 
@@ -34,7 +35,7 @@ _READS = {
 class Coverage:
     """Repositories that the same layers cover share a plan.
 
-    plans  key, plan
+    plans  key, plan, data_ends_at (where a table ends abruptly, and nothing else goes on)
     reads  plan, type, start, end, read (a kind), healthy (or else only declared); disjoint
     """
 
@@ -42,16 +43,16 @@ class Coverage:
     reads: pl.DataFrame
 
     def observed(self, events: pl.DataFrame) -> pl.DataFrame:
-        """The keyed events that lie in healthy coverage and are of the kind read there."""
+        """Return the keyed events that lie in healthy coverage and are of the kind read there."""
         return self._keep(events, (pl.col("read") == pl.col("kind")) & pl.col("healthy"))
 
     def unshadowed(self, events: pl.DataFrame) -> pl.DataFrame:
-        """All the keyed events but those for which another kind is read."""
+        """Return all the keyed events but those for which another kind is read."""
         return self._keep(events, pl.col("read").is_null() | (pl.col("read") == pl.col("kind")))
 
     def _keep(self, events: pl.DataFrame, test: pl.Expr) -> pl.DataFrame:
         return (
-            events.join(self.plans, on="key", how="left")
+            events.join(self.plans.select("key", "plan"), on="key", how="left")
             .with_columns(start=pl.col("created_at").to_physical())
             .sort("start")
             .join_asof(self.reads, on="start", by=["plan", "type"], check_sortedness=False)
@@ -61,7 +62,10 @@ class Coverage:
         )
 
     def scopes(self, keys: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """(key, scope) and (scope, type, start, end), numbered by content and the order of keys."""
+        """Return (key, scope, data_ends_at) and (scope, type, start, end).
+
+        Scopes are numbered by their content and the order of the keys.
+        """
         healthy: dict[int, dict[str, Intervals]] = {}
         for plan, name, start, end, *_ in self.reads.filter("healthy").iter_rows():
             healthy.setdefault(plan, {}).setdefault(name, []).append((start, end))
@@ -78,12 +82,14 @@ class Coverage:
             orient="row",
         )
         scope = pl.col("plan").replace_strict(scope_of, return_dtype=pl.Int64)
-        return planned.select("key", scope=scope), table.cast({"start": TIME, "end": TIME})
+        scopes = planned.select("key", scope.alias("scope"), "data_ends_at")
+        return scopes, table.cast({"start": TIME, "end": TIME})
 
 
 def cover(snapshot: Snapshot, directory: Directory, before: int) -> Coverage:
+    """Work out what was observed of the directory's repositories before a moment."""
     every = layers(snapshot, before)
-    members = _members(snapshot, every, directory, before)
+    members = _members(every, directory, before)
     signatures = (
         members.unique()
         .group_by("key")
@@ -94,19 +100,20 @@ def cover(snapshot: Snapshot, directory: Directory, before: int) -> Coverage:
         .with_columns(pl.col("text").fill_null(""))
     )
     plans = signatures.select("text", "seen").unique().with_columns(plan=pl.int_range(pl.len()))
-    reads = [
-        (plan, *read)
-        for text, seen, plan in plans.iter_rows()
-        for read in _reads(
-            [
-                (every[int(layer)], int(start), int(end))
-                for layer, start, end in (item.split() for item in text.split(",") if item)
-            ],
-            _PRECEDENCE if seen else _PRECEDENCE_IF_UNSEEN,
-        )
-    ]
+    reads, ends = [], []
+    for text, seen, plan in plans.iter_rows():
+        covering = [
+            (every[int(layer)], int(start), int(end))
+            for layer, start, end in (item.split() for item in text.split(",") if item)
+        ]
+        own = list(_reads(covering, _PRECEDENCE if seen else _PRECEDENCE_IF_UNSEEN))
+        reads += [(plan, *read) for read in own]
+        last = max((end for _, _, end, _, healthy in own if healthy), default=EARLIEST)
+        abrupt = (layer.ends_abruptly_at for layer, _, _ in covering)
+        ends.append(max((end for end in abrupt if end and end >= last), default=None))
+    plans = plans.with_columns(data_ends_at=pl.Series(ends, dtype=pl.Int64).cast(TIME))
     return Coverage(
-        signatures.join(plans, on=["text", "seen"]).select("key", "plan"),
+        signatures.join(plans, on=["text", "seen"]).select("key", "plan", "data_ends_at"),
         pl.DataFrame(reads, _READS, orient="row").sort("start"),
     )
 
@@ -130,17 +137,15 @@ def _reads(
                 taken = union(taken + offered)
 
 
-def _members(
-    snapshot: Snapshot, every: list[Layer], directory: Directory, before: int
-) -> pl.DataFrame:
-    """key, layer, start, end: the layers that cover each repository, and within what limits."""
+def _members(every: list[Layer], directory: Directory, before: int) -> pl.DataFrame:
+    """Return key, layer, start, end: the layers that cover each repository, and their limits."""
+    none = pl.DataFrame(schema={**dict(SUBJECT), "key": pl.String})
+    numbers = np.repeat(np.arange(len(every)), [layer.subjects.height for layer in every])
+    kinds = pl.Series([layer.kind for layer in every], dtype=pl.String)
     subjects = (
-        pl.DataFrame(
-            [(number, layer.kind, layer.subjects) for number, layer in enumerate(every)],
-            {"layer": pl.Int64, "kind": pl.String, "subjects": pl.String},
-            orient="row",
-        )
-        .join(unpack(snapshot.subjects), on="subjects")
+        pl.concat([none, *(layer.subjects for layer in every)], rechunk=True)
+        .drop("key")
+        .with_columns(layer=numbers, kind=kinds.gather(numbers))
         .with_columns(name=NAME, owner=pl.col("owner").str.to_lowercase())
     )
     no_id, no_name, no_owner = (pl.col(c).is_null() for c in ("repo_id", "name", "owner"))
@@ -169,7 +174,7 @@ def _members(
 
 
 def _tenures(directory: Directory) -> pl.DataFrame:
-    """key, name, owner, start, end: when the archive shows a repository under each name."""
+    """Return key, name, owner, start, end: when the archive shows each name of a repository."""
     first, last = pl.col("first"), pl.col("last")
     return (
         directory.sightings.group_by("key", "name")

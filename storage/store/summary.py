@@ -1,15 +1,16 @@
 """What the store holds and where its gaps are."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 import polars as pl
 
+from storage.store.claims import Claim, claims, extent
 from storage.store.export import every_event
 from storage.store.gaps.gap import Gap, holes
 from storage.store.intervals import LATEST, Intervals, moment, subtract, union
-from storage.store.layers import Claim, claims, extent
 from storage.store.snapshot import Snapshot
 from storage.store.sources import unpack
 
@@ -18,7 +19,7 @@ _MOST_ROWS_COUNTED = 3_000_000
 
 @dataclass(frozen=True)
 class Holding:
-    """The archive, the API or one table."""
+    """What is stored from the archive, the API, git or one table."""
 
     name: str
     events: int
@@ -31,15 +32,21 @@ class Holding:
 
 @dataclass(frozen=True)
 class Stretch:
+    """A gap as `status` lists it. `repo` is None where it is one of the whole source."""
+
     source: str
     start: datetime
     end: datetime
     types: str
     reason: str
+    repo: str | None = None
+    detail: str = ""
 
 
 @dataclass(frozen=True)
 class Summary:
+    """What a store holds."""
+
     events: int
     exact: bool  # or else an event in two sources is counted twice
     size: int  # bytes
@@ -50,6 +57,7 @@ class Summary:
 
 
 def summarise(snapshot: Snapshot) -> Summary:
+    """Count what the store holds, and list its sources and gaps."""
     rows: dict[str, int] = defaultdict(int)
     for part in snapshot.parts:
         rows[part.table] += part.rows
@@ -65,9 +73,14 @@ def summarise(snapshot: Snapshot) -> Summary:
         size=sum((snapshot.root / part.path).stat().st_size for part in snapshot.parts),
         rows=dict(rows),
         holdings=list(dict.fromkeys(_holding(snapshot, claim) for claim in every)),
-        gaps=list(dict.fromkeys(stretch for claim in every for stretch in _stretches(claim))),
+        gaps=stretches(every),
         not_published=sorted(entry.source for entry in last_entries if entry.notes.get("missing")),
     )
+
+
+def stretches(some: Iterable[Claim]) -> list[Stretch]:
+    """Return the gaps of these claims, each once."""
+    return list(dict.fromkeys(stretch for claim in some for stretch in _stretches(claim)))
 
 
 def _holding(snapshot: Snapshot, claim: Claim) -> Holding:
@@ -103,15 +116,17 @@ def _stretches(claim: Claim) -> list[Stretch]:
     covered = extent(claim.spans)
     missing = subtract([(covered[0][0], covered[-1][1])], covered)
     known = [gap for gap in claim.gaps if gap.reason.startswith("known")]
-    alike: dict[tuple[str, str], Intervals] = defaultdict(list)
+    alike: dict[tuple[str, str, str, str], Intervals] = defaultdict(list)
     for gap in [*claim.gaps, *(Gap(*pair, "missing") for pair in missing)]:
         explained = [] if gap in known else holes(known, gap.only or "")
-        alike[gap.reason, gap.types] += subtract([gap[:2]], explained)
+        alike[gap.types, gap.reason, gap.repo or "", gap.detail] += subtract([gap[:2]], explained)
     types = defaultdict(list)
-    for (reason, name), pairs in sorted(alike.items()):
+    for (name, *about), pairs in sorted(alike.items()):
         for pair in union(pairs):
-            types[pair, reason].append(name)
+            types[*pair, *about].append(name)
     return [
-        Stretch(claim.name, moment(start), moment(end), ", ".join(names), reason)
-        for ((start, end), reason), names in sorted(types.items())
+        Stretch(
+            claim.name, moment(start), moment(end), ", ".join(names), reason, repo or None, detail
+        )
+        for (start, end, reason, repo, detail), names in sorted(types.items())
     ]

@@ -56,6 +56,16 @@ COUNT_TABLE = Layout(
     needs=(("repo",), ("day",), ("stars", "forks", "total_stars", "total_forks")),
 )
 
+COVERAGE_TABLE = Layout(
+    _REPO
+    | {
+        "type": "type event_type event types",
+        "first_day": "first_day first_date start_day start_date from since start first",
+        "last_day": "last_day last_date end_day end_date to through end last",
+    },
+    needs=(("repo",), ("first_day",), ("last_day",)),
+)
+
 REPO_LIST = Layout(_REPO, needs=(("repo",),))
 
 _REPO_FACTS = {

@@ -12,6 +12,7 @@ from storage.errors import InputError
 from storage.schema import EVENTS, Batch
 from storage.tables import cells, vocabulary
 from storage.tables.columns import EVENT_TABLE
+from storage.tables.coverage import apply_statements
 from storage.tables.extent import Extent
 from storage.tables.folders import export_label, shard_pattern
 from storage.tables.formats.pieces import explaining, read_pieces
@@ -62,6 +63,7 @@ def _stream(batch: Batch, paths: list[Path], options: TableOptions) -> Iterator[
     if options.from_archive is not None:
         batch.archive_export = options.from_archive
     batch.volume, batch.coverage = extent.volume(), extent.coverage(paths[-1], options)
+    apply_statements(batch, extent.repos(), options)
 
 
 def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFrame:

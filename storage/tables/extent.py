@@ -7,9 +7,9 @@ import polars as pl
 
 from storage.errors import InputError
 from storage.schema import COVERAGE, TIME, VOLUME
+from storage.store.gaps.empty_days import empty_days
 from storage.store.gaps.gap import holes
 from storage.store.gaps.known import EXPORT_GAPS
-from storage.store.gaps.tables import table_gaps
 from storage.store.intervals import DAY, micros, moment, subtract
 from storage.tables.options import TableOptions
 
@@ -41,7 +41,12 @@ class Extent:
         if _is_due(self._hours):
             self._hours = [pl.concat(self._hours).group_by("part", "hour", "type").sum()]
 
+    def repos(self) -> pl.DataFrame:
+        """Return each repo_id and repo that was seen."""
+        return pl.concat(self._repos).drop("part").unique()
+
     def volume(self) -> pl.DataFrame:
+        """Return the number of events by hour and type."""
         counts = pl.concat(self._hours).group_by("hour", "type").agg(pl.col("count").sum())
         return counts.cast(VOLUME).sort("hour", "type")
 
@@ -80,7 +85,7 @@ class Extent:
             hours = pl.concat(self._hours).filter(part=part)
             days = hours.group_by(pl.col("hour").to_physical() // DAY).agg(pl.sum("count"))
             covered = [(micros(start), micros(end))]
-            gaps = EXPORT_GAPS + table_gaps(dict(days.iter_rows()), covered)
+            gaps = EXPORT_GAPS + empty_days(dict(days.iter_rows()), covered)
             rows += [
                 (part, name, *map(moment, pair))
                 for name in types

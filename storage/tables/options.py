@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 DateOrder = Literal["dmy", "mdy"]
@@ -15,3 +16,4 @@ class TableOptions:
     last_day: date | None = None
     date_order: DateOrder | None = None
     from_archive: bool | None = None
+    coverage: Path | None = None  # a table of the days on which each repository was observed

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from storage.store.gaps.declines import declines
+from storage.store.gaps.empty_days import runs
 from storage.store.gaps.gap import Gap, within
 from storage.store.gaps.known import COLLAPSES
-from storage.store.gaps.tables import runs
 from storage.store.intervals import DAY, HOUR, LATEST, Intervals, subtract, union, whole
 
 _THIN = 1 / 16  # of the median hour, which is well under the quietest hour of a weekend night

@@ -1,45 +1,45 @@
-"""Runs of empty days that a table's usual volume makes implausible."""
+"""Finds all the gaps of a table, the widest first, so that each is explained once."""
+
+from collections.abc import Collection
 
 import numpy as np
 
-from storage.store.gaps.gap import Gap
-from storage.store.intervals import DAY, Intervals, whole
-
-_USUAL_DAYS = 56
-_LEAST_DAYS = 7  # on a side that is to count, and twice that in all
-_LEAST_USUAL = 3  # events a day; thinner activity does stop for weeks
-_SHAPE = 4  # of the negative binomial taken for a day's count: real days vary far more than Poisson
-_SURPRISE = 15  # a chance of e^-15, or 3 in 10 million
-
-
-def table_gaps(volume: dict[int, int], covered: Intervals) -> list[Gap]:
-    """`volume` counts events by day number."""
-    days = np.array([day for pair in whole(covered, DAY) for day in range(*pair)], dtype=np.int64)
-    counts = np.array([volume.get(day, 0) for day in days.tolist()])
-    trusted = np.ones(len(days), dtype=bool)
-    gaps = []
-    for start, end in runs(counts == 0):
-        earlier = np.flatnonzero(trusted[:start])[-_USUAL_DAYS:]
-        later = np.arange(end, min(end + _USUAL_DAYS, len(days)))
-        # A repository that falls dormant, or wakes, is quiet on one side. A gap is busy on both.
-        sides = [side for side in (earlier, later) if len(side) >= _LEAST_DAYS]
-        if sum(map(len, sides)) < 2 * _LEAST_DAYS or not all(counts[side].any() for side in sides):
-            continue
-        usual = np.min([_by_weekday(days[side], counts[side]) for side in sides], axis=0)
-        usual[usual < _LEAST_USUAL] = 0
-        if (_SHAPE * np.log1p(usual[days[start:end] % 7] / _SHAPE)).sum() > _SURPRISE:
-            trusted[start:end] = False
-            gaps.append(Gap(int(days[start]) * DAY, int(days[end - 1] + 1) * DAY, "empty days"))
-    return gaps
+from storage.store.gaps.across import table_edges, type_gaps
+from storage.store.gaps.caps import capped
+from storage.store.gaps.empty_days import empty_days
+from storage.store.gaps.gap import Gap, holes, within
+from storage.store.gaps.repos import abrupt_ends
+from storage.store.gaps.rows import Table
+from storage.store.gaps.streams import dead_streams
+from storage.store.intervals import subtract
 
 
-def _by_weekday(days: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """A low but ordinary count for each day of the week."""
-    same = [np.sort(counts[days % 7 == weekday]) for weekday in range(7)]
-    return np.array([values[len(values) // 3] if len(values) else 0 for values in same])
+def table_gaps(table: Table, inherited: list[Gap], stated_edges: Collection[int]) -> list[Gap]:
+    """Return the table's gaps, with those that it `inherited` from the archive.
 
+    `stated_edges` are the times at which the user said that the table begins or ends. No gap of
+    the whole table may reach one.
+    """
 
-def runs(marked: np.ndarray) -> Intervals:
-    """The [start, end) positions of each run of true values."""
-    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    def undisputed(gaps: list[Gap]) -> list[Gap]:
+        return [
+            gap for gap in gaps if gap.start not in stated_edges and gap.end not in stated_edges
+        ]
+
+    found = within(inherited, table.covered)
+    if not len(table.rows):
+        return found
+    edges = undisputed(table_edges(table))
+    days, which = np.unique(table.rows.day, return_inverse=True)
+    volume = dict(zip(days.tolist(), np.bincount(which, table.rows.count).tolist(), strict=True))
+    found += edges + undisputed(empty_days(volume, subtract(table.covered, holes(edges, ""))))
+    found += type_gaps(table, found)
+
+    caps = capped(table, found)
+    cut_short = {gap.key for gap in caps if gap.ends_repo}
+    ends = [gap for gap in abrupt_ends(table, found) if gap.key not in cut_short]
+    found += caps + (ends if len(table.keys) > 1 else undisputed(ends))
+    streams = dead_streams(table, found)
+    if len(table.keys) == 1 and ends != undisputed(ends):
+        streams = undisputed(streams)
+    return within(found + streams, table.covered)

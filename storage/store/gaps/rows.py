@@ -1,0 +1,167 @@
+"""A table's rows, counted by repository, type and day: all that its gaps are found from."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from storage.store.catalog import Entry
+from storage.store.gaps.gap import Gap, Reason, holes
+from storage.store.gaps.silences import Silence, Stream
+from storage.store.identity import OWN_KEY
+from storage.store.intervals import DAY, Intervals, subtract
+from storage.store.snapshot import Snapshot
+
+MOST_REPOS_JUDGED = 20_000  # of each file, the busiest. The others are pooled under OTHERS.
+OTHERS = ""
+
+# Streams from outsiders, and all the events that go on when the maintainers stop.
+OUTSIDE_TYPES = ("WatchEvent", "ForkEvent", "IssueCommentEvent")
+_FROM_USERS = pl.col("type").is_in(OUTSIDE_TYPES) | (
+    pl.col("type").is_in(["IssuesEvent", "PullRequestEvent"])
+    & (pl.col("action").fill_null("opened") == "opened")
+)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Counts of some of a table's rows. Repositories and types are numbered."""
+
+    repo: np.ndarray
+    type: np.ndarray
+    day: np.ndarray
+    count: np.ndarray
+    from_users: np.ndarray  # how many of `count`
+
+    def __len__(self) -> int:
+        return len(self.day)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Rows":
+        return Rows(*(column[chosen] for column in vars(self).values()))
+
+    def between(self, start: int, end: int) -> "Rows":
+        """Return those from one time up to another."""
+        return self[(self.day >= start // DAY) & (self.day * DAY < end)]
+
+    def stream(self, observed: np.ndarray) -> Stream:
+        """Pool the rows into one stream over the observed days."""
+        return Stream.of(self.day, self.count, observed)
+
+    def users_stream(self, observed: np.ndarray) -> Stream:
+        """Pool only the rows that do not depend on the maintainers."""
+        some = self.from_users > 0
+        return Stream.of(self.day[some], self.from_users[some], observed)
+
+
+@dataclass(frozen=True)
+class Table:
+    """One table's rows before the origin, in order of repository, and the time that it claims."""
+
+    rows: Rows
+    keys: list[str]  # by repository number
+    names: list[str]
+    types: list[str]  # by type number
+    covered: Intervals
+
+    @classmethod
+    def of(cls, counts: pl.DataFrame, types: Iterable[str], covered: Intervals) -> "Table":
+        """Number the repositories and types in some of what `count_rows` gives."""
+        names = sorted(types)
+        day = pl.col("day")
+        counts = counts.filter(
+            pl.col("type").is_in(names), day >= covered[0][0] // DAY, day * DAY < covered[-1][1]
+        )
+        named = counts.group_by("key", "repo").agg(pl.max("day")).sort("key", "day", "repo")
+        repos = named.unique("key", keep="last", maintain_order=True)
+        numbered = counts.select(
+            pl.col("key").cast(pl.Enum(repos["key"])).to_physical().cast(pl.Int64),
+            pl.col("type").cast(pl.Enum(names)).to_physical(),
+            "day",
+            "count",
+            "from_users",
+        ).sort("key", "day", "type")
+        rows = Rows(*(column.to_numpy() for column in numbered))
+        return cls(rows, repos["key"].to_list(), repos["repo"].to_list(), names, covered)
+
+    @cached_property
+    def by_repo(self) -> dict[int, Rows]:
+        """Return each repository's rows, by its number."""
+        edges = self.rows.repo.searchsorted(np.arange(len(self.keys) + 1))
+        return {
+            number: self.rows[edges[number] : edges[number + 1]]
+            for number, key in enumerate(self.keys)
+            if key != OTHERS
+        }
+
+    def gap(
+        self, repo: int, times: tuple[int, int], reason: Reason, only: str | None = None
+    ) -> Gap:
+        """Return a gap of one repository, in `only` one type or else in all."""
+        ends_repo = only is None and times[1] == self.covered[-1][1]
+        key, name = self.keys[repo], self.names[repo]
+        return Gap(*times, reason, only, key=key, repo=name, ends_repo=ends_repo)
+
+    def observed_days(self, gaps: list[Gap], *types: str) -> np.ndarray:
+        """Return the numbers of the days on which all these types were observed, if in part."""
+        left = self.covered
+        for name in types:
+            left = subtract(left, holes(gaps, name))
+        days = [np.arange(start // DAY, -(-end // DAY)) for start, end in left]
+        return np.unique(np.concatenate([np.empty(0, np.int64), *days]))
+
+    def times(self, silence: Silence, observed: np.ndarray) -> tuple[int, int]:
+        """Return when a silence among the observed days begins and ends."""
+        start, end, leading, trailing = silence
+        return (
+            self.covered[0][0] if leading else int(observed[start - 1] + 1) * DAY,
+            self.covered[-1][1] if trailing else int(observed[end]) * DAY,
+        )
+
+
+def count_rows(snapshot: Snapshot, tables: list[Entry], before: int) -> dict[str, pl.DataFrame]:
+    """Return key, repo, type, day, count and from_users for each source, from rows before a time.
+
+    A file that was ingested again may repeat its rows, so the fullest count of each day is taken.
+    """
+    if not tables:
+        return {}
+    first, last = min(e.first or 0 for e in tables), max(e.last or 0 for e in tables)
+    parts = [part for part in snapshot.parts if part.first <= last and part.last >= first]
+    rows = replace(snapshot, parts=parts).events(before).filter(kind="table")
+    sets = {span.subjects for entry in tables for span in snapshot.spans[entry.number]}
+    if sum(snapshot.subjects[digest].count("\n") + 1 for digest in sets) > MOST_REPOS_JUDGED:
+        rows = _pooling_the_quietest(rows)
+    sources = {entry.id: entry.source for entry in tables}
+    counts = (
+        rows.with_columns(day=pl.col("created_at").to_physical() // DAY, from_users=_FROM_USERS)
+        .group_by("batch", "repo_id", "repo", "type", "day")
+        .agg(pl.sum("from_users").cast(pl.Int64), count=pl.len().cast(pl.Int64))
+        .with_columns(key=OWN_KEY)
+        .collect(engine="streaming")
+    )
+    by_source = defaultdict(list)
+    for (batch,), part in counts.partition_by("batch", as_dict=True, include_key=False).items():
+        by_source[sources[batch]].append(part)
+    return {source: _fullest(some) for source, some in by_source.items()}
+
+
+def _pooling_the_quietest(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Rename all but each file's busiest repositories to OTHERS, which bounds time and memory."""
+    rows = rows.with_columns(key=OWN_KEY)
+    sizes = rows.group_by("batch", "key").len().sort("len", "key", descending=True)
+    busiest = sizes.group_by("batch").head(MOST_REPOS_JUDGED).collect(engine="streaming")
+    is_busy = pl.col("len").is_not_null()
+    return rows.join(busiest.lazy(), on=["batch", "key"], how="left").with_columns(
+        repo_id=pl.when(is_busy).then("repo_id"),
+        repo=pl.when(is_busy).then("repo").otherwise(pl.lit(OTHERS)),
+    )
+
+
+def _fullest(batches: list[pl.DataFrame]) -> pl.DataFrame:
+    if len(batches) == 1:
+        return batches[0]
+    ordered = pl.concat(batches).sort("count", "from_users")
+    return ordered.unique(["repo_id", "repo", "type", "day"], keep="last")

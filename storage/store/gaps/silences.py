@@ -1,0 +1,146 @@
+"""Finds the silences in a stream of events that its own past makes implausible.
+
+Real activity is bursty, so no Poisson rate is assumed. A silence is compared with the stream's
+longest recent pauses ("peaks over a threshold"): their excess over the next longest is taken as
+exponential, with a scale that is itself uncertain, which gives a heavy (Lomax) tail.
+A surprise is minus the natural logarithm of a chance.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+FAR_BEYOND_CHANCE = math.log(1e5)
+UNLIKELY = math.log(1e3)  # enough where a second, separate sign points the same way
+UNUSUAL = math.log(100)  # enough where that other sign is nearly proof
+
+PAUSES_COMPARED = 60
+LEAST_ACTIVE_DAYS = 10  # fewer say nothing of a stream's habits
+_LONGEST_PAUSES = 15
+_LONGEST_SILENCE_DAYS = 180  # more adds no surprise: over years, any rate may fade to nothing
+
+
+def surprise_of_count(count: int, expected: float) -> float:
+    """Return a lower bound on the surprise of so many independent coincidences, or more."""
+    return math.lgamma(count + 1) - count * math.log(expected)
+
+
+class Silence(NamedTuple):
+    """The days from `start` up to `end`, as positions among the observed days."""
+
+    start: int
+    end: int
+    leading: bool  # it reaches back to the first observed day
+    trailing: bool  # it lasts to the last one
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Events by day. Days that were not observed are skipped, so they lengthen no pause."""
+
+    active: np.ndarray  # [active days]: ascending positions among the observed days
+    counts: np.ndarray  # [active days]
+    length: int  # observed days
+
+    @classmethod
+    def of(cls, days: np.ndarray, counts: np.ndarray, observed: np.ndarray) -> "Stream":
+        """Sum counts by day number, over the ascending day numbers that were `observed`."""
+        positions = observed.searchsorted(days)
+        seen = positions < len(observed)
+        seen[seen] = observed[positions[seen]] == days[seen]
+        active, which = np.unique(positions[seen], return_inverse=True)
+        return cls(active, np.bincount(which, counts[seen], len(active)), len(observed))
+
+    @cached_property
+    def reversed(self) -> "Stream":
+        """Return the stream with time running backwards, so that a beginning becomes an end."""
+        return Stream(self.length - 1 - self.active[::-1], self.counts[::-1], self.length)
+
+    def surprise(self, silence: Silence) -> float:
+        """Return how surprising the silence is, from the less surprised of its sides."""
+        start, end, leading, trailing = silence
+        sides = [] if leading else [self._surprise_of_stop(start, end)]
+        if not trailing:
+            sides.append(self.reversed._surprise_of_stop(self.length - end, self.length - start))
+        return min(sides, default=0.0)
+
+    def trailing(self, surprise: float = FAR_BEYOND_CHANCE, strays: float = 0) -> Silence | None:
+        """Return the silence at the end, if it is this surprising.
+
+        It may hold one stray event, or the share `strays` of those that were due.
+        """
+        for index in np.flatnonzero(self._is_long).tolist():
+            if index < len(self.active) - LEAST_ACTIVE_DAYS:
+                continue
+            start = int(self.active[index]) + 1
+            since = int(self.active[max(index - PAUSES_COMPARED, 0)])
+            due = self.events_in(since, start) / (start - since) * (self.length - start)
+            is_dead = self.events_in(start, self.length) <= max(1, strays * due)
+            if is_dead and self._surprise_of_stop(start, self.length) >= surprise:
+                return Silence(start, self.length, leading=False, trailing=True)
+        return None
+
+    def leading(self, strays: float = 0) -> Silence | None:
+        """Return the silence at the beginning, if it is far beyond chance."""
+        last = self.reversed.trailing(strays=strays)
+        return last and Silence(0, self.length - last.start, leading=True, trailing=False)
+
+    def inner(self) -> list[Silence]:
+        """Return the silences that are far beyond chance from both sides."""
+        both = np.flatnonzero(self._is_long[:-1] & self.reversed._is_long[-2::-1])
+        long = [Silence(self.active[at] + 1, self.active[at + 1], False, False) for at in both]
+        least = FAR_BEYOND_CHANCE + math.log1p(len(self.active))  # any pause could be the long one
+        return [silence for silence in long if self.surprise(silence) >= least]
+
+    def edges(self, surprise: float) -> list[Silence]:
+        """Return the silences before the first event and after the last, if this surprising.
+
+        They are judged on the mean rate alone, so this is for streams already known to be cut.
+        """
+        if not len(self.active):
+            return []
+        first, end = int(self.active[0]), int(self.active[-1]) + 1
+        both = Silence(0, first, True, False), Silence(end, self.length, False, True)
+        events = self.counts.sum()
+        return [
+            silence
+            for silence in both
+            if events * math.log1p((silence.end - silence.start) / (end - first)) >= surprise
+        ]
+
+    def events_in(self, start: int, end: int) -> int:
+        """Return the number of events from one position up to another."""
+        return int(self.counts[slice(*self.active.searchsorted([start, end]))].sum())
+
+    @cached_property
+    def _is_long(self) -> np.ndarray:
+        """[active days]: whether the next pause is worth judging. This only saves time."""
+        pauses = np.append(self.active[1:], self.length) - self.active
+        is_long = np.zeros(len(pauses), bool)
+        is_long[5:] = (
+            pauses[5:].clip(max=_LONGEST_SILENCE_DAYS) >= self.active[5:] - self.active[:-5]
+        )
+        return is_long
+
+    def _surprise_of_stop(self, start: int, end: int) -> float:
+        """Judge the longest run of empty days in a stretch by the pauses before the stretch."""
+        first, last = self.active.searchsorted([start, end])
+        if first < LEAST_ACTIVE_DAYS:
+            return 0.0
+        silence = np.diff(self.active[first:last], prepend=start - 1, append=end).max()
+        since = max(first - PAUSES_COMPARED, 0)
+        days = self.active[since:first]
+        # The wait from the last event to the stretch is a pause too, and shows an earlier stop.
+        pauses = np.sort(np.diff(days, append=start))
+        longest = min(_LONGEST_PAUSES, len(pauses) - 1)
+        threshold = pauses[-longest - 1]
+        scale = max(
+            (pauses[-longest:] - threshold).mean(),
+            (start - days[0]) / self.counts[since:first].sum(),  # as for a Poisson stream
+            threshold / 4,  # pauses that are all alike, such as weekends, have holidays too
+        )
+        excess = max(min(silence, _LONGEST_SILENCE_DAYS) - threshold, 0)
+        return math.log(len(pauses) / longest) + longest * math.log1p(excess / longest / scale)
