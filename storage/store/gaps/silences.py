@@ -79,7 +79,10 @@ class Stream:
             since = int(self.active[max(index - PAUSES_COMPARED, 0)])
             due = self.events_in(since, start) / (start - since) * (self.length - start)
             is_dead = self.events_in(start, self.length) <= max(1, strays * due)
-            if is_dead and self._surprise_of_stop(start, self.length) >= surprise:
+            if not is_dead or self._surprise_of_stop(start, self.length) < surprise:
+                continue
+            after = int(np.append(self.active, self.length)[index + 1])
+            if self._surprise_of_stop(start, after) >= UNLIKELY:  # or else that is no stray
                 return Silence(start, self.length, leading=False, trailing=True)
         return None
 
