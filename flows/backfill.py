@@ -1,5 +1,6 @@
 """Downloads and ingests the archive hours that are not stored yet."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -16,21 +17,32 @@ from storage.archive.backfill.storing import followed_in, store_hour
 from storage.archive.filter import Filter
 from storage.archive.periods import ARCHIVE_START, HOUR
 from storage.errors import InputError
-from storage.names import some_names
+from storage.store.adding import Tally
 from storage.store.gaps.known import known_collapses
 from storage.store.store import Store
 from storage.tables.repos import read_repo_list
 from tasks.backfill import backfill_day
-from tasks.runtime.outcome import Outcome, Table
+from tasks.runtime.futures import gather
 from tasks.runtime.progress import progress, say
 from tasks.runtime.run import current_run, stopping_at_interruption
-from tasks.runtime.stage import gather
 
 DAYS_AT_ONCE = 8
 
 
+@dataclass(frozen=True)
+class Backfilled:
+    """What a backfill did."""
+
+    fetched_hours: int
+    already_stored_hours: int
+    missing_hours: list[str]  # those that the source does not have
+    records: Tally
+    unseen: list[str]  # the filter's repositories and owners that no fetched hour has shown
+
+
 @command_flow
-def backfill(settings: BackfillSettings) -> Outcome:
+def backfill(settings: BackfillSettings) -> Backfilled:
+    """Download and store the GH Archive hours of a period that are not stored yet."""
     store, only, run = Store(settings.space), _filter(settings), current_run()
     sources = store.sources()
     first, last = settings.days
@@ -49,7 +61,7 @@ def backfill(settings: BackfillSettings) -> Outcome:
         fetcher.followed = followed_in(source.notes for source in sources.values())
         _announce(days, fetcher)
         with stopping_at_interruption():
-            done = _fetch(days, fetcher, in_order=not only.keeps_all)
+            done = _fetch(days, fetcher)
     if done.counts["fetched"]:
         store.compact()
     elif len(done.missing) >= 24 and not (
@@ -59,7 +71,7 @@ def backfill(settings: BackfillSettings) -> Outcome:
             f"{fetcher.mirror.label} has none of these hours, such as {done.missing[0]}.json.gz. "
             "Check --source and the dates."
         )
-    return _outcome(done, only, {name for _, name in fetcher.followed})
+    return _result(done, only, {name for _, name in fetcher.followed})
 
 
 def _filter(settings: BackfillSettings) -> Filter:
@@ -86,39 +98,30 @@ def _announce(days: list[Day], fetcher: Fetcher) -> None:
         say(f"Known collapse, left out of forecasts: {collapse}")
 
 
-def _fetch(days: list[Day], fetcher: Fetcher, in_order: bool) -> Progress:
-    """A filter follows renames by the ids it saw on earlier days, so those must finish first."""
+def _fetch(days: list[Day], fetcher: Fetcher) -> Progress:
+    # A repository is followed through renames by the ids seen on earlier days.
+    in_order = any(hour.only.repos for day in days for hour in day.hours)
     days_at_once = 1 if in_order else DAYS_AT_ONCE
+    fetch_day = backfill_day.with_options(retries=fetcher.retries)
     with progress("Backfilling", sum(len(day.hours) for day in days)) as advance:
         futures: list[PrefectFuture[Any]] = []
         try:
             for day in days:
                 if len(futures) >= days_at_once:
                     futures[-days_at_once].wait()
-                futures.append(backfill_day.submit(day, quote(fetcher), advance))
+                futures.append(fetch_day.submit(day, quote(fetcher), advance))
             return sum(gather(futures), Progress())
         except InputError as error:
             advice = "What was fetched is stored. Run the command again to fetch only the rest."
             raise InputError(f"{error}\n{advice}") from None
 
 
-def _outcome(done: Progress, only: Filter, seen: set[str]) -> Outcome:
-    counts, notes = done.counts, []
-    if done.missing:
-        notes.append(
-            f"Not at the source: {some_names(done.missing)}. Hours that are not stored count as "
-            "gaps, and a later run tries them again."
-        )
-    owners = {name.partition("/")[0] for name in seen}
-    if counts["fetched"] and (unseen := sorted((only.repos - seen) | (only.owners - owners))):
-        notes.append(
-            f"No event was found for {some_names(unseen)}. The filter needs the name at the time: "
-            "check the spelling, and add any earlier or later name."
-        )
-    hours = {
-        "fetched": counts["fetched"],
-        "already stored": counts["already_stored"] + counts["unchanged"],
-        "missing": len(done.missing),
-    }
-    records = {name: counts[name] for name in ("read", "stored", "duplicates", "skipped")}
-    return Outcome(notes, [Table("Hours", [hours]), Table("Records", [records])])
+def _result(done: Progress, only: Filter, seen: set[str]) -> Backfilled:
+    counts, owners = done.counts, {name.partition("/")[0] for name in seen}
+    return Backfilled(
+        fetched_hours=counts["fetched"],
+        already_stored_hours=counts["already_stored"] + counts["unchanged"],
+        missing_hours=done.missing,
+        records=Tally(*(counts[name] for name in Tally._fields)),
+        unseen=sorted((only.repos - seen) | (only.owners - owners)) if counts["fetched"] else [],
+    )

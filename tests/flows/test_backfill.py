@@ -29,18 +29,22 @@ def events(cli):
 
 def test_a_failed_day_fails_the_run_and_a_rerun_fetches_only_the_rest(cli, folder):
     with archive_server(folder) as server:
-        command = ("backfill", "2023-03-01", "2023-03-02", "--source", server.url, "--retries", 0)
-        server.faults["2023-03-01-5"] = [answer(500)]
+        command = ("backfill", "2023-03-01", "2023-03-02", "--source", server.url, "--retries", 1)
+        server.faults["2023-03-01-5"] = [answer(500)] * 2
+        server.faults["2023-03-01-9"] = [answer(403)]
+        server.faults["2023-03-02-1"] = [answer(503)]
         failed = cli(*command, fails=True)
         assert "Fetching 48 hours" in failed.err
         assert "backfill 2023-03-01 failed" in failed.err
         assert "2023-03-01-5.json.gz answered 500" in failed.err
+        assert "2023-03-01-9.json.gz answered 403" in failed.err
         assert "Traceback" not in failed.err
-        assert (len(server.asked()), events(cli)) == (48, 94)
+        assert (len(server.asked()), events(cli)) == (48 + 2, 92)
 
         again = cli(*command)
+        assert "Stored 4 events from 2 hours." in again.out
         assert (again.computed, again.cached) == (["backfill 2023-03-01"], ["backfill 2023-03-02"])
-        assert (server.asked(), events(cli)) == (["2023-03-01-5"], 96)
+        assert (server.asked(), events(cli)) == (["2023-03-01-5", "2023-03-01-9"], 96)
     assert Store(cli.workspace).end(Cohort()) == START + timedelta(days=2)
     assert not list(cli.workspace.root.rglob("*.json.gz"))
 

@@ -1,4 +1,4 @@
-"""Downloads several hours at a time while others are parsed, and retries what may yet succeed."""
+"""Downloads several hours at a time while others are parsed."""
 
 import threading
 from collections import Counter
@@ -11,8 +11,6 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
-
 from storage.archive.backfill.mirrors import File, FolderMirror, NoFile, Transient, WebMirror
 from storage.archive.backfill.plan import Hour
 from storage.archive.backfill.scratch import scratch_folder
@@ -20,7 +18,6 @@ from storage.archive.backfill.storing import Followed, record_missing, store_hou
 from storage.errors import InputError
 from storage.store.store import Store
 
-FIRST_PAUSE = 1.0
 # After three whole days of failures, the trouble is the source's and not those days'.
 MOST_FAILURES_IN_A_ROW = 72
 
@@ -30,20 +27,29 @@ Runner = Callable[[Callable[[], Any]], Any]
 
 @dataclass
 class Progress:
-    """`counts` has hours (fetched, unchanged) and the fields of the store's tally."""
+    """What became of some hours.
+
+    `counts` has hours (fetched, unchanged, already_stored) and the fields of the store's tally.
+    """
 
     counts: Counter[str] = field(default_factory=Counter)
     missing: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    may_pass: bool = False  # whether another attempt could mend one of the failures
 
     def __add__(self, other: "Progress") -> "Progress":
         return Progress(
-            self.counts + other.counts, self.missing + other.missing, self.failures + other.failures
+            self.counts + other.counts,
+            self.missing + other.missing,
+            self.failures + other.failures,
+            self.may_pass or other.may_pass,
         )
 
 
 @dataclass
 class Fetcher:
+    """Fetches hours into the store, and remembers them, so that a retry asks only for the rest."""
+
     store: Store
     mirror: FolderMirror | WebMirror
     retries: int
@@ -53,36 +59,47 @@ class Fetcher:
     parsers: threading.Semaphore
     stopping: threading.Event
     followed: Followed = field(default_factory=set)
+    _settled: dict[str, Progress] = field(default_factory=dict)
+    _attempts: Counter[str] = field(default_factory=Counter)
     _failures_in_a_row: int = 0
 
     def fetch(self, hours: list[Hour], advance: Callable[[], None] = lambda: None) -> Progress:
-        """Every hour is tried, whatever becomes of the others."""
-        known = frozenset(self.followed)
-        results = [self.threads.apply_async(self._hour, [_following(h, known)]) for h in hours]
-        for result in results:
+        """Try once each hour that is not settled, and return what has become of them all."""
+        known, unreachable = frozenset(self.followed), threading.Event()
+        results = {
+            hour.name: self.threads.apply_async(self._hour, [_following(hour, known), unreachable])
+            for hour in hours
+            if hour.name not in self._settled
+        }
+        for name, result in results.items():
             while not result.ready():
-                self._pause(0)
+                if self.stopping.is_set():
+                    raise CancelledError
                 result.wait(0.1)
-            advance()
-        return sum((result.get() for result in results), Progress())
+            if not result.get().may_pass:
+                self._settled[name] = result.get()
+                advance()
+        outcomes = (self._settled.get(hour.name) or results[hour.name].get() for hour in hours)
+        return sum(outcomes, Progress())
 
-    def _hour(self, hour: Hour) -> Progress:
+    def _hour(self, hour: Hour, unreachable: threading.Event) -> Progress:
+        self._attempts[hour.name] += 1
+        can_retry = self._attempts[hour.name] <= self.retries
+        not_asked = [f"{self.mirror.label} keeps failing, so it was not asked for more."]
         if self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
-            return Progress(failures=[f"{self.mirror.label} keeps failing, so it was not asked."])
-        attempts = Retrying(
-            retry=retry_if_exception_type(Transient),
-            stop=stop_after_attempt(1 + self.retries),
-            wait=wait_exponential(multiplier=FIRST_PAUSE, max=60),
-            sleep=self._pause,
-            reraise=True,
-        )
+            return Progress(failures=not_asked)
+        if unreachable.is_set():
+            return Progress(failures=not_asked, may_pass=can_retry)
         try:
-            progress = attempts(self._attempt, hour)
+            progress = self._attempt(hour)
         except InputError as error:
+            may_pass = can_retry and isinstance(error, Transient)
             if isinstance(self.mirror, WebMirror):
-                unreachable = not self.mirror.has_answered
-                self._failures_in_a_row += MOST_FAILURES_IN_A_ROW if unreachable else 1
-            return Progress(failures=[str(error)])
+                if not self.mirror.has_answered:
+                    unreachable.set()
+                if not may_pass:
+                    self._failures_in_a_row += MOST_FAILURES_IN_A_ROW if unreachable.is_set() else 1
+            return Progress(failures=[str(error)], may_pass=may_pass)
         self._failures_in_a_row = 0
         return progress
 
@@ -102,10 +119,6 @@ class Fetcher:
             record_missing(self.store, hour)
         return Progress(missing=[hour.name])
 
-    def _pause(self, seconds: float) -> None:
-        if self.stopping.wait(seconds):
-            raise CancelledError
-
 
 @contextmanager
 def fetching(
@@ -116,6 +129,7 @@ def fetching(
     workers: int,
     run: Runner,
 ) -> Iterator[Fetcher]:
+    """Yield a fetcher for an address or a folder, and stop its downloads afterwards."""
     stopping = threading.Event()
     mirror: FolderMirror | WebMirror
     if isinstance(source, Path):

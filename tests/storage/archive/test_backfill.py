@@ -6,7 +6,7 @@ from email.utils import format_datetime, parsedate_to_datetime
 
 import pytest
 
-from storage.archive.backfill import fetcher, mirrors
+from storage.archive.backfill import mirrors
 from storage.archive.backfill.fetcher import fetching
 from storage.archive.backfill.plan import plan
 from storage.archive.backfill.scratch import scratch_folder
@@ -35,8 +35,7 @@ def write_hour(folder, number, repos=("acme/a", "acme/b", "other/c")):
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setattr(fetcher, "FIRST_PAUSE", 0.02)
+def server(tmp_path):
     for number in range(3):
         write_hour(tmp_path / "mirror", number)
     with archive_server(tmp_path / "mirror") as server:
@@ -54,7 +53,9 @@ def backfill(server, store):
         fresh = Store(store.workspace)
         (day,) = plan(START.date(), START.date(), only, refresh, fresh.sources(), NOW)
         with fetching(fresh, source, connections, retries, 2, lambda job: job()) as f:
-            return f.fetch(day.hours)
+            while (progress := f.fetch(day.hours)).may_pass:
+                continue
+            return progress
 
     return backfill
 
@@ -77,12 +78,10 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_retried_after_growing_pauses(server, store, backfill, fault):
+def test_only_the_hour_with_a_fault_is_asked_for_again(server, store, backfill, fault):
     server.faults[HOURS[1]] = [FAULTS[fault]] * 2
     assert backfill().counts["fetched"] == 3
-    first, second, third = (each.time for each in server.requests if each.hour == HOURS[1])
-    assert second - first >= 0.02
-    assert third - second >= 0.04
+    assert sorted(server.asked()) == sorted(HOURS + [HOURS[1]] * 2)
     assert stored(store) == ALL
 
 
@@ -276,8 +275,10 @@ def test_an_unreachable_source_is_given_up_at_once_and_keeps_its_password(store)
     with socket.socket() as never_listening:
         never_listening.bind(("127.0.0.1", 0))
         address = f"http://ada:secret@127.0.0.1:{never_listening.getsockname()[1]}"
-        with fetching(store, address, 1, 0, 1, lambda job: job()) as fetch:
-            failures = fetch.fetch(day.hours).failures
+        with fetching(store, address, 1, 1, 1, lambda job: job()) as fetch:
+            first, second = fetch.fetch(day.hours), fetch.fetch(day.hours)
+    failures = second.failures
+    assert (first.may_pass, second.may_pass) == (True, False)
     assert len(failures) == 24
     assert 1 <= sum("could not be downloaded" in failure for failure in failures) <= 2
     assert "secret" not in "".join(failures)
