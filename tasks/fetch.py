@@ -15,7 +15,7 @@ from storage.github.client import Client
 from storage.github.cohort import what_is_wanted
 from storage.github.estimate import estimate_profile_time
 from storage.github.fetch import Fetched, fetch_cohort
-from storage.github.ledger import choose_address
+from storage.github.state import choose_address
 from storage.github.users import USERS_A_REQUEST, fetch_profiles, most_active, recently_asked
 from storage.store.store import Store
 from storage.workspace import Workspace
@@ -27,6 +27,8 @@ USERS_A_COMMIT = 250
 
 @dataclass
 class ProfileTally:
+    """What became of a cohort's users. `reason` says why the last failure happened."""
+
     users: int
     fresh: int
     stored: int = 0
@@ -40,16 +42,17 @@ def fetch_history(
     workspace: Workspace,
     cohort: Cohort,
     since: str,
+    types: list[str],
     search: str | None,
     save_as: str | None,
     api_url: str | None,
     token_secret: str | None,
 ) -> Fetched:
-    """One task for the whole cohort, since GitHub asks for requests one at a time."""
+    """Fetch a cohort's history. It is one task, since GitHub asks for one request at a time."""
     address = choose_address(Store(workspace), api_url)
     wanted = what_is_wanted(workspace, cohort, search, save_as, address)
-    with Client(address, _token(token_secret), say) as client:
-        return fetch_cohort(client, workspace, wanted, since, say, progress)
+    with Client(address, find_token(token_secret), say) as client:
+        return fetch_cohort(client, workspace, wanted, since, types, say, progress)
 
 
 @task(task_run_name="fetch profiles", cache_policy=NO_CACHE)
@@ -61,8 +64,9 @@ def fetch_user_profiles(
     api_url: str | None,
     token_secret: str | None,
 ) -> ProfileTally:
+    """Fetch the profiles of a cohort's most active users, but for those that are still fresh."""
     store = Store(workspace)
-    token = _token(token_secret)
+    token = find_token(token_secret)
     if not token:
         raise InputError(
             "Profiles come from GitHub's GraphQL API, which allows no anonymous requests. Put a "
@@ -98,7 +102,8 @@ def _fetch_in_parts(client: Client, store: Store, logins: list[str], tally: Prof
             advance(len(part))
 
 
-def _token(secret: str | None) -> str | None:
+def find_token(secret: str | None) -> str | None:
+    """Return the token from the named Prefect secret, else the environment, else the usual one."""
     if secret is None:
         for variable in ("GITHUB_TOKEN", "GH_TOKEN"):
             if token := os.environ.get(variable, "").strip():

@@ -2,6 +2,7 @@
 
 import os
 from datetime import UTC, datetime
+from typing import Literal
 
 from pydantic import Field, field_validator
 
@@ -11,9 +12,14 @@ from storage.errors import InputError
 from storage.github.address import check_address
 from storage.github.period import start_of
 
+FetchedType = Literal["issues", "comments", "review-comments", "forks", "stars", "pushes"]
+
 
 class GitHubSettings(RunSettings):
-    """The token is no setting, since Prefect keeps and shows a run's parameters."""
+    """How to reach GitHub's API.
+
+    The token is no setting, since Prefect keeps and shows a run's parameters.
+    """
 
     cohort: Cohort = Field(default=Cohort(), description="Which repositories.")
     api_url: str | None = Field(
@@ -37,8 +43,15 @@ class GitHubSettings(RunSettings):
 
 
 class FetchSettings(GitHubSettings):
+    """The settings of `fetch`."""
+
     since: str = Field(
         default="2y", description="How far back: a date, or a span such as 90d, 12w, 6m or 2y."
+    )
+    type: list[FetchedType] = Field(
+        default=[],
+        description="Fetch only this; repeat it for more. `issues` includes pull requests, and "
+        "`pushes` includes branches. By default, everything.",
     )
     search: str | None = Field(
         default=None,
@@ -60,6 +73,8 @@ class FetchSettings(GitHubSettings):
 
 
 class FetchProfilesSettings(GitHubSettings):
+    """The settings of `profiles fetch`."""
+
     users: int | None = Field(
         default=None, gt=0, description="Only this many users, the most active. By default, all."
     )

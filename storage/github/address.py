@@ -21,14 +21,16 @@ def check_address(address: str) -> str:
 
 
 def is_private_channel(address: str) -> bool:
+    """Return whether a token sent there is encrypted, or stays on this machine."""
     parts = urlsplit(address)
     return parts.scheme == "https" or parts.hostname in _LOOPBACK
 
 
 def same_service(one: str, other: str) -> bool:
+    """Return whether two addresses are on one host."""
     return urlsplit(one).hostname == urlsplit(other).hostname
 
 
 def graphql_address(address: str) -> str:
-    """Enterprise Server has REST at /api/v3 and GraphQL at /api/graphql."""
+    """Return GraphQL's address. Enterprise Server has it at /api/graphql, beside /api/v3."""
     return address.removesuffix("/v3") + "/graphql"

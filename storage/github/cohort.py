@@ -10,10 +10,11 @@ import msgspec
 from storage.atomic import replacing
 from storage.cohort import Cohort, cohort_path, load_cohort, save_cohort
 from storage.errors import InputError
-from storage.github.client import Client, Outage, Refused
-from storage.github.ledger import Ledger
+from storage.github.answers import Outage, Refused
+from storage.github.client import Client
 from storage.github.repos import Repo, look_up, owned_by
 from storage.github.search import search
+from storage.github.state import FetchState
 from storage.names import parse_repo
 from storage.store.cohorts import listed_repos
 from storage.store.store import Store
@@ -36,6 +37,8 @@ class Recipe(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Wanted:
+    """What a fetch was asked for, and the cohort in which to save it."""
+
     names: list[str]
     recipe: Recipe
     save_as: str
@@ -43,11 +46,14 @@ class Wanted:
 
     @property
     def lookups(self) -> int:
+        """How many names, owners and searches there are to look up."""
         return len(self.names) + len(self.recipe.owners) + len(self.recipe.searches)
 
 
 @dataclass
 class Found:
+    """What the look-ups gave. The dictionaries are by repository id."""
+
     repos: dict[int, Repo] = field(default_factory=dict)
     former_names: dict[int, list[str]] = field(default_factory=dict)
     gone: dict[int, str] = field(default_factory=dict)
@@ -58,7 +64,7 @@ class Found:
 def what_is_wanted(
     workspace: Workspace, cohort: Cohort, query: str | None, save_as: str | None, address: str
 ) -> Wanted:
-    """Checks everything that can be checked without a request."""
+    """Return what the options ask for, after every check that needs no request."""
     if save_as is not None:
         cohort_path(workspace, save_as)
     if query is not None and not query.strip():
@@ -86,14 +92,18 @@ def what_is_wanted(
 def find(
     client: Client,
     wanted: Wanted,
-    ledgers: dict[int, Ledger],
+    states: dict[int, FetchState],
     say: Callable[[str], None],
     advance: Callable[[int], None],
 ) -> Found:
-    """Advances by one for each owner, search and name."""
+    """Look up the repositories, and call `advance` once for each owner, search and name."""
     found = Found()
     for owner in wanted.recipe.owners:
-        repos = owned_by(client, owner)
+        try:
+            repos = owned_by(client, owner)
+        except (Refused, Outage) as error:
+            repos = []
+            found.problems.append(f"{owner}: its repositories could not be listed. {error}")
         if repos is None:
             found.problems.append(f"{owner}: GitHub has no such account.")
         found.repos |= {repo.id: repo for repo in repos or []}
@@ -103,8 +113,8 @@ def find(
         advance(1)
     listed = {repo.full_name.lower(): repo for repo in found.repos.values()}
     stored: dict[str, list[int]] = {}
-    for repo_id, ledger in ledgers.items():
-        stored.setdefault(ledger.name.lower(), []).append(repo_id)
+    for repo_id, state in states.items():
+        stored.setdefault(state.name.lower(), []).append(repo_id)
     for key, name in {name.lower(): name for name in wanted.names}.items():
         try:
             _find_name(client, name, listed.get(key), stored.get(key, []), found)
@@ -113,13 +123,13 @@ def find(
             found.kept.append(name)
         advance(1)
     for repo in found.repos.values():
-        if repo.id in ledgers:
-            _note_move(found, repo, ledgers[repo.id].name)
+        if repo.id in states:
+            _note_move(found, repo, states[repo.id].name)
     return found
 
 
 def save(workspace: Workspace, wanted: Wanted, found: Found) -> int:
-    """Returns the cohort's size."""
+    """Save the cohort, and return its size."""
     names = [repo.full_name for repo in found.repos.values()] + found.kept
     recipe = wanted.recipe
     path = cohort_path(workspace, wanted.save_as)

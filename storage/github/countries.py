@@ -39,7 +39,7 @@ _ABBREVIATED = ("US", "CA")
 
 
 def country_of(location: str | None) -> str | None:
-    """An ISO 3166 two-letter code, or None where the text names no country or several."""
+    """Return an ISO 3166 two-letter code, or None where the text names no country or several."""
     countries, places, codes = _gazetteer()
     parts = [part.strip() for part in re.split(r"[,/|;()]| - ", (location or "").replace(".", ""))]
     parts = [part for part in parts if part]
@@ -60,7 +60,7 @@ def _only(candidates: set[str]) -> str | None:
 
 
 def _known_ending(text: str) -> str:
-    """The longest one, so that New Mexico and New Jersey are not read by their last word."""
+    """Return the longest ending that names a place, so that New Mexico is not read as Mexico."""
     countries, places, _ = _gazetteer()
     words = text.split()[-_LONGEST_NAME:]
     endings = (" ".join(words[start:]) for start in range(len(words)))
@@ -77,7 +77,7 @@ def _plain(text: str) -> str:
 
 @cache
 def _gazetteer() -> tuple[dict[str, set[str]], ...]:
-    """Countries by their own names, by the names of places in them, and by two-letter codes."""
+    """Return countries by their own names, by places in them, and by two-letter codes."""
     countries, places, codes = (defaultdict[str, set[str]](set) for _ in range(3))
     for country in pycountry.countries:
         code = country.alpha_2

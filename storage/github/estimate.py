@@ -3,29 +3,35 @@
 import math
 from datetime import datetime, timedelta
 
-from storage.github.client import PAGE_SIZE, Allowance, Client, Outage, Refused
-from storage.github.feeds import DAY, WEEKS_A_PAGE
+from storage.github.answers import Outage, Refused
+from storage.github.client import PAGE_SIZE, Client
+from storage.github.feeds import ONE_DAY, WEEKS_A_PAGE
 from storage.github.items import Issue
-from storage.github.ledger import Ledger, Window
+from storage.github.limits import Allowance
 from storage.github.repos import Repo
+from storage.github.state import Window
 
 # Rough entries in each feed for one issue or pull request.
 _ENTRIES_A_NUMBER = {"issues": 1, "comments": 2, "review comments": 1, "activity": 3, "commits": 2}
 _SECONDS_A_REQUEST = 0.7
 _SECONDS_A_PROFILE_REQUEST = 4
-_HOUR = 3600
+_SECONDS_AN_HOUR = 3600
 
 
-def estimate_requests(client: Client, repo: Repo, ledger: Ledger, now: datetime) -> int:
-    """Spreads the repository's totals evenly over its life."""
-    life = max(now - repo.created_at, DAY)
-    long = any(_span(repo, window) > 30 * DAY for window in ledger.todo if window.feed == "issues")
+def estimate_requests(client: Client, repo: Repo, windows: list[Window], now: datetime) -> int:
+    """Guess the requests for these windows, by spreading a repository's totals over its life."""
+    life = max(now - repo.created_at, ONE_DAY)
+    long = any(
+        _span(repo, window) > 30 * ONE_DAY
+        for window in windows
+        if window.feed in _ENTRIES_A_NUMBER and not window.new_from
+    )
     noticed = repo.open_issues_count or repo.forks_count or repo.stargazers_count
     numbers = _last_number(client, repo) if long and noticed else 0
     requests = 0
-    for window in ledger.todo:
+    for window in windows:
         if window.feed == "stars":
-            requests += math.ceil(max(_span(repo, window), DAY) / (7 * DAY * WEEKS_A_PAGE))
+            requests += math.ceil(max(_span(repo, window), ONE_DAY) / (7 * ONE_DAY * WEEKS_A_PAGE))
         elif window.feed == "forks":
             if repo.forks_count != 0:
                 requests += _pages((repo.forks_count or 0) * (_span(repo, window) / life))
@@ -37,16 +43,17 @@ def estimate_requests(client: Client, repo: Repo, ledger: Ledger, now: datetime)
 
 
 def estimate_time(requests: int, allowance: Allowance | None, now: datetime) -> timedelta:
+    """Guess how long the requests will take, with the waits for the hourly allowance."""
     seconds = requests * _SECONDS_A_REQUEST
     if allowance and allowance.limit and requests > allowance.remaining:
         hours, rest = divmod(requests - allowance.remaining - 1, allowance.limit)
-        waited = max(allowance.reset - now.timestamp(), 0) + hours * _HOUR
+        waited = max(allowance.reset - now.timestamp(), 0) + hours * _SECONDS_AN_HOUR
         seconds = max(seconds, waited + (rest + 1) * _SECONDS_A_REQUEST)
     return timedelta(seconds=math.ceil(seconds))
 
 
 def estimate_profile_time(requests: int) -> timedelta:
-    """Each costs one point, and at this pace an hour's points are never used up."""
+    """Guess how long profile requests will take. At this pace they meet no rate limit."""
     return timedelta(seconds=requests * _SECONDS_A_PROFILE_REQUEST)
 
 

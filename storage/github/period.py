@@ -12,7 +12,7 @@ _UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
 
 
 def start_of(since: str, now: datetime) -> datetime:
-    """The midnight that `since` names: a date, or a span such as `90d` that ends at `now`."""
+    """Return the midnight that `since` names: a date, or a span such as `90d` before `now`."""
     text = since.strip().lower()
     if span := re.fullmatch(r"(\d{1,4}) ?([dwmy])", text):
         length = min(int(span[1]), 100) if span[2] == "y" else int(span[1])

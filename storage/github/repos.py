@@ -4,14 +4,16 @@ from datetime import datetime
 
 import msgspec
 
-from storage.github.client import PAGE_SIZE, Client, Refused
+from storage.days import GITHUB_FOUNDED
+from storage.github.answers import Refused
+from storage.github.client import PAGE_SIZE, Client
 
 # 451 is a takedown. A 403 is left out, since it may only mean that this token lacks access.
 _GONE = (404, 410, 451)
 
 
 class Account(msgspec.Struct):
-    """GitHub sends `null` or `{}` for an account that it cannot name."""
+    """A user or an organisation. GitHub sends `null` or `{}` for one that it cannot name."""
 
     id: int | None = None
     login: str | None = None
@@ -19,14 +21,17 @@ class Account(msgspec.Struct):
 
 
 class Repo(msgspec.Struct):
+    """A repository's profile."""
+
     id: int
     full_name: str
-    owner: Account
-    created_at: datetime
+    owner: Account | None = None
+    stated_creation: datetime | None = msgspec.field(name="created_at", default=None)
+    updated_at: datetime | None = None
     pushed_at: datetime | None = None
     description: str | None = None
     language: str | None = None
-    default_branch: str = ""
+    default_branch: str | None = None
     fork: bool = False
     archived: bool = False
     stargazers_count: int | None = None
@@ -34,12 +39,18 @@ class Repo(msgspec.Struct):
     open_issues_count: int | None = None
 
     @property
+    def created_at(self) -> datetime:
+        """When it was made, or the earliest that it can have been."""
+        return self.stated_creation or GITHUB_FOUNDED
+
+    @property
     def path(self) -> str:
+        """Its path below the API's address."""
         return f"/repos/{self.full_name}"
 
 
 def look_up(client: Client, path: str) -> Repo | None:
-    """None where the repository is deleted, private or taken down: GitHub does not say which."""
+    """Return a profile, or None if the repository is deleted, private or taken down."""
     try:
         return client.get(path, Repo).items
     except Refused as refusal:
@@ -49,7 +60,7 @@ def look_up(client: Client, path: str) -> Repo | None:
 
 
 def owned_by(client: Client, owner: str) -> list[Repo] | None:
-    """None where there is no such account."""
+    """Return an account's repositories, or None where there is no such account."""
     # Only the first of these lists an organisation's private repositories.
     for kind in ("orgs", "users"):
         path = f"/{kind}/{owner}/repos?per_page={PAGE_SIZE}&sort=created&direction=asc"
@@ -62,10 +73,12 @@ def owned_by(client: Client, owner: str) -> list[Repo] | None:
 
 
 def state_of(repo: Repo, moved: bool) -> str:
+    """Return `archived`, `moved` or `active`."""
     return "archived" if repo.archived else "moved" if moved else "active"
 
 
 def repo_facts(repo: Repo, observed_at: datetime, moved: bool) -> dict[str, object]:
+    """Return the profile as a row of the store's repository facts."""
     return {
         "repo_id": repo.id,
         "repo": repo.full_name,
@@ -73,7 +86,7 @@ def repo_facts(repo: Repo, observed_at: datetime, moved: bool) -> dict[str, obje
         "timeless": True,
         "description": repo.description,
         "language": repo.language,
-        "owner_type": repo.owner.type,
+        "owner_type": repo.owner and repo.owner.type,
         "state": state_of(repo, moved),
         "stars": repo.stargazers_count,
         "forks": repo.forks_count,

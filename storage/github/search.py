@@ -9,7 +9,8 @@ import msgspec
 
 from storage.days import GITHUB_FOUNDED
 from storage.errors import InputError
-from storage.github.client import PAGE_SIZE, Client, Refused
+from storage.github.answers import Refused
+from storage.github.client import PAGE_SIZE, Client
 from storage.github.repos import Repo
 
 RESULT_CAP = 1000
@@ -26,6 +27,7 @@ class _Results(msgspec.Struct):
 
 
 def search(client: Client, query: str, say: Callable[[str], None]) -> list[Repo]:
+    """Return every repository that matches, by name and description unless the query says."""
     words, first, last = _without_created(query, client.now() + timedelta(days=1))
     if not re.search(r"(?<!\S)in:", words):
         words += " in:name,description"
@@ -48,7 +50,7 @@ def search(client: Client, query: str, say: Callable[[str], None]) -> list[Repo]
 
 
 def _read(client: Client, terms: str, divisible: bool) -> tuple[list[Repo], bool]:
-    """The matches that could be listed, and whether they are all of them."""
+    """Return the matches that could be listed, and whether they are all of them."""
     repos: dict[int, Repo] = {}
     path = "/search/repositories?" + urlencode({"q": terms, "per_page": PAGE_SIZE})
     for page in client.pages(path, _Results):
@@ -91,7 +93,7 @@ def _parse_range(text: str) -> tuple[datetime | None, datetime | None]:
 
 
 def _span(text: str) -> tuple[datetime, datetime]:
-    """The first and last second of a date, or of a moment."""
+    """Return the first and last second of a date, or of a moment."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:

@@ -1,6 +1,7 @@
 """Users' profiles through GraphQL, many to a request."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -8,9 +9,10 @@ import msgspec
 import polars as pl
 
 from storage.errors import InputError
-from storage.github.client import PAGE_SIZE, Client, Outage
+from storage.github.answers import Outage, Problem
+from storage.github.client import PAGE_SIZE, Client
 from storage.github.countries import country_of
-from storage.github.ledger import PREFIX
+from storage.github.state import PREFIX
 from storage.schema import USER_FACTS, Batch
 from storage.store.store import Store
 
@@ -18,14 +20,14 @@ USERS_A_REQUEST = 25
 FRESH_FOR = timedelta(days=30)
 
 _SOURCE_PREFIX = PREFIX + "users/"
-# Repositories come most starred first, so the ones left out add least.
-_MAX_PAGES = 10
+# Repositories come in no order, since ordering times out for large accounts. So sums need them all.
+_MAX_REPOS = 10_000
 # Fields of organisations would need a token with the read:org scope.
 _FIELDS = """
     __typename
     ... on User { databaseId location followers { totalCount } following { totalCount } }
     repositories(first: %d, after: $after%d, ownerAffiliations: OWNER, isFork: false,
-                 privacy: PUBLIC, orderBy: {field: STARGAZERS, direction: DESC}) {
+                 privacy: PUBLIC) {
       totalCount pageInfo { hasNextPage endCursor } nodes { stargazerCount forkCount }
     }
 """
@@ -51,7 +53,7 @@ class _Node(_Camel):
 
 class _Repositories(_Count):
     page_info: _PageInfo
-    nodes: list[_Node | None]
+    nodes: list[_Node | None] | None
 
 
 class _Owner(_Camel):
@@ -63,34 +65,32 @@ class _Owner(_Camel):
     following: _Count | None = None
 
 
-class _Error(_Camel):
-    type: str = ""
-    message: str = ""
-    path: list[str | int] = []
-
-
 class _Answer(_Camel):
     data: dict[str, _Owner | None] | None = None
-    errors: list[_Error] = []
+    errors: list[Problem] = []
 
 
 class Profiles(msgspec.Struct):
+    """The profiles that were read, and the logins for which there is none."""
+
     facts: list[dict[str, object]] = []
     missing: list[str] = []  # deleted or renamed
     failed: dict[str, str] = {}  # with the reason
 
 
 def gh_impact(stars: list[int]) -> int:
-    """The largest n such that n repositories have n stars or more."""
+    """Return the largest n such that n repositories have n stars or more."""
     return sum(count >= rank for rank, count in enumerate(sorted(stars, reverse=True), 1))
 
 
 def most_active(events: pl.DataFrame) -> list[str]:
+    """Return the actors of these events, the most active first."""
     counts = events["actor"].drop_nulls().value_counts()
     return counts.sort("count", "actor", descending=[True, False])["actor"].to_list()
 
 
 def recently_asked(store: Store, now: datetime) -> set[str]:
+    """Return the logins whose profiles are too fresh to ask for again."""
     return {
         login
         for source in store.sources(_SOURCE_PREFIX).values()
@@ -100,7 +100,7 @@ def recently_asked(store: Store, now: datetime) -> set[str]:
 
 
 def fetch_profiles(client: Client, store: Store, logins: list[str]) -> Profiles:
-    """Stores what was read even if it is interrupted."""
+    """Read and store these users' profiles. What was read is stored even after an interruption."""
     profiles = Profiles()
     try:
         for start in range(0, len(logins), USERS_A_REQUEST):
@@ -120,10 +120,11 @@ def _store(store: Store, profiles: Profiles, client: Client) -> None:
 
 def _read(client: Client, logins: list[str], profiles: Profiles) -> None:
     owners: dict[str, _Owner] = {}
+    repos: dict[str, list[_Node]] = defaultdict(list)
     # An app is no account, so GitHub would not find it.
     bots = [login for login in logins if login.endswith("[bot]")]
     cursors: dict[str, str | None] = dict.fromkeys(sorted(set(logins) - set(bots)))
-    for _ in range(_MAX_PAGES):
+    while cursors:
         asking, cursors = cursors, {}
         for login, answer in _ask(client, asking):
             if not isinstance(answer, _Owner):
@@ -133,20 +134,23 @@ def _read(client: Client, logins: list[str], profiles: Profiles) -> None:
                 else:
                     profiles.failed[login] = answer.message
                 continue
-            if login in owners:
-                answer.repositories.nodes += owners[login].repositories.nodes
-            owners[login] = answer
-            if answer.repositories.page_info.has_next_page:
-                cursors[login] = answer.repositories.page_info.end_cursor
+            owners[login], listing = answer, answer.repositories
+            repos[login] += filter(None, listing.nodes or [])
+            after = listing.page_info.end_cursor
+            is_next = listing.page_info.has_next_page and after != asking[login]
+            if is_next and listing.total_count <= _MAX_REPOS:
+                cursors[login] = after
     known = {"observed_at": client.now(), "timeless": True}
     profiles.facts += [known | {"actor": login, "user_type": "Bot"} for login in bots]
-    profiles.facts += [known | {"actor": login} | _facts(owner) for login, owner in owners.items()]
+    profiles.facts += [
+        known | {"actor": login} | _facts(owner, repos[login]) for login, owner in owners.items()
+    ]
 
 
 def _ask(
     client: Client, cursors: dict[str, str | None]
-) -> Iterator[tuple[str, _Owner | _Error | None]]:
-    """Halves a request that GitHub cannot answer within its ten seconds."""
+) -> Iterator[tuple[str, _Owner | Problem | None]]:
+    """Yield each login's answer, halving a request that GitHub cannot answer in time."""
     if not cursors:
         return
     logins = list(cursors)
@@ -157,7 +161,7 @@ def _ask(
         retries = 1 if len(logins) > 1 else 3
         answer = client.graphql(_query(len(logins)), variables, _Answer, retries)
     except Outage as outage:
-        answer = _Answer(errors=[_Error(message=str(outage))])
+        answer = _Answer(errors=[Problem(message=str(outage))])
     for error in answer.errors:
         if error.type == "INSUFFICIENT_SCOPES":
             raise InputError(f"The token cannot read profiles. GitHub says: {error.message}")
@@ -166,7 +170,7 @@ def _ask(
         for half in (logins[: len(logins) // 2], logins[len(logins) // 2 :]):
             yield from _ask(client, {login: cursors[login] for login in half})
     elif answer.data is None:
-        yield logins[0], answer.errors[0] if answer.errors else _Error()
+        yield logins[0], answer.errors[0] if answer.errors else Problem()
     else:
         for n, login in enumerate(logins):
             yield login, errors.get(f"u{n}") or answer.data.get(f"u{n}")
@@ -182,9 +186,16 @@ def _query(size: int) -> str:
     return f"query({parameters}) {{\n{lookups}\n}}"
 
 
-def _facts(owner: _Owner) -> dict[str, object]:
-    repos = [node for node in owner.repositories.nodes if node]
+def _facts(owner: _Owner, repos: list[_Node]) -> dict[str, object]:
     stars = [repo.stargazer_count for repo in repos]
+    sums = {
+        "stars": sum(stars),
+        "forks": sum(repo.fork_count for repo in repos),
+        "impact": gh_impact(stars),
+    }
+    is_whole = (
+        owner.repositories.nodes is not None and not owner.repositories.page_info.has_next_page
+    )
     return {
         "actor_id": owner.database_id,
         "user_type": owner.type,
@@ -192,7 +203,4 @@ def _facts(owner: _Owner) -> dict[str, object]:
         "followers": owner.followers and owner.followers.total_count,
         "following": owner.following and owner.following.total_count,
         "repos": owner.repositories.total_count,
-        "stars": sum(stars),
-        "forks": sum(repo.fork_count for repo in repos),
-        "impact": gh_impact(stars),
-    }
+    } | (sums if is_whole else {})

@@ -23,7 +23,7 @@ def no_real_token_or_service(monkeypatch):
     for variable in ("GITHUB_TOKEN", "GH_TOKEN", "GITHUB_API_URL"):
         monkeypatch.delenv(variable, raising=False)
     with GitHub() as default:
-        monkeypatch.setattr("storage.github.ledger.PUBLIC_API", default.url)
+        monkeypatch.setattr("storage.github.state.PUBLIC_API", default.url)
         yield
     assert default.requests == []
 

@@ -26,11 +26,15 @@ class Fetcher:
     def client(self, token=TOKEN):
         return Client(self.github.url, token, self.said.append, self.github.sleep)
 
-    def __call__(self, *repos, since="2y", search=None, save_as=None, token=TOKEN, **cohort):
+    def __call__(
+        self, *repos, since="2y", search=None, save_as=None, token=TOKEN, types=(), **cohort
+    ):
         cohort = Cohort(repo=list(repos), **cohort)
         wanted = what_is_wanted(self.workspace, cohort, search, save_as, self.github.url)
         with self.client(token) as client:
-            return fetch_cohort(client, self.workspace, wanted, since, self.said.append, _no_bar)
+            return fetch_cohort(
+                client, self.workspace, wanted, since, types, self.said.append, _no_bar
+            )
 
     def select(self, name):
         return self.store.select(Cohort(repo=[name]), LATER)

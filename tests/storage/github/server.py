@@ -40,6 +40,7 @@ class GitHub:
         self.limits = {"core": (5000, 3600), "search": (30, 60), "graphql": (5000, 3600)}
         self.depth = None  # pages after which a list stops
         self.silent_cap = False
+        self.order = None  # (field, descending) for issues and comments, whatever is asked for
         self.too_early = 0  # requests that came while the client had been told to wait
         self._used, self._resets, self._blocked_until = Counter(), {}, now
         self._base, self._started = now, time.monotonic()
@@ -147,9 +148,8 @@ class GitHub:
         elif name == "commits":
             if not repo.commits:
                 return 409, {"message": "Git Repository is empty."}, {}
-            dated = [c | {"at": c["commit"]["committer"]["date"]} for c in repo.commits]
             until = datetime.fromisoformat(query["until"])
-            entries = _by([c for c in dated if since <= c["at"] <= until], "at", True)
+            entries = _by([c for c in repo.commits if since <= c["at"] <= until], "at", True)
         else:
             entries = {
                 "issues": [i for i in repo.issues if "state" in query or not i["closed_at"]],
@@ -158,7 +158,7 @@ class GitHub:
             }[name]
             entries = [entry for entry in entries if entry["updated_at"] > since]
             order = query.get("sort", "created") + "_at"
-            entries = _by(entries, order, query.get("direction") != "asc")
+            entries = _by(entries, *(self.order or (order, query.get("direction") != "asc")))
         return self._page(request, f"/repositories/{repo.id}/{name}", entries, most)
 
     def _page(self, request, path, entries, most=100):
@@ -202,7 +202,7 @@ class GitHub:
                 errors.append({"type": "NOT_FOUND", "path": [alias], "message": "Not resolved"})
                 continue
             start = int(variables[after] or 0)
-            end, repos = start + int(size), sorted(user["repos"], reverse=True)
+            end, repos = start + int(size), user["repos"]
             data[alias] = {
                 "__typename": "User",
                 "databaseId": zlib.crc32(variables[login].encode()),
@@ -219,7 +219,7 @@ class GitHub:
 
 
 def _by(entries, key, descending):
-    return sorted(entries, key=lambda entry: entry[key], reverse=descending)
+    return sorted(entries, key=lambda entry: entry[key] or NOW, reverse=descending)
 
 
 class _Handler(BaseHTTPRequestHandler):

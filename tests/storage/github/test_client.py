@@ -6,8 +6,10 @@ import pytest
 
 from storage.errors import InputError
 from storage.github.address import check_address
-from storage.github.client import Allowance, Client, Outage
+from storage.github.answers import Outage
+from storage.github.client import Client
 from storage.github.estimate import estimate_time
+from storage.github.limits import Allowance
 from tests.storage.github.fetching import TOKEN, happened
 from tests.storage.github.server import SERVER_ERROR, GitHub
 from tests.storage.github.world import NOW, Repo, busy_repo
@@ -31,7 +33,7 @@ def test_an_anonymous_fetch_says_its_limit_and_never_asks_past_it(github, fetch)
 
     fetched = fetch("acme/app", token=None)
 
-    assert "60 requests an hour" in fetch.said[0]
+    assert "60 requests an hour" in fetch.said[0] and "700 requests" in fetch.said[0]
     assert "2 hours" in fetch.said[1]
     assert fetch.events("acme/app") == happened(repo)
     assert len(github.slept) == (fetched.requests - 1) // 5 == 2

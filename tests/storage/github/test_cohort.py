@@ -6,9 +6,9 @@ import pytest
 
 from storage.cohort import load_cohort
 from storage.errors import InputError
-from storage.github.ledger import choose_address
 from storage.github.period import start_of
 from storage.github.search import search
+from storage.github.state import choose_address
 from tests.storage.github.fetching import happened
 from tests.storage.github.world import NOW, Repo, account, ago, busy_repo
 

@@ -101,7 +101,7 @@ def test_commits_stand_in_where_pushes_cannot_be_listed(github, fetch):
     assert fetch.events("acme/app") == {("PushEvent", None, "ann", ago(n)): 1 for n in (9, 5)}
     assert set(fetch.coverage("acme/app")) == TYPES - {"CreateEvent", "DeleteEvent"}
     assert "commits stand in" in fetched.problems[0]
-    (source,) = fetch.store.sources().values()
+    (source,) = fetch.store.sources("github/repos/").values()
     assert "commits" in source.notes["pushes"]
 
 
@@ -181,7 +181,7 @@ def test_later_fetches_read_only_what_is_new_and_keep_what_was_deleted(github, f
 
     github.sleep(60)
     again = fetch("acme/app")
-    assert again.requests <= 6 and again.rows[0].events == 0
+    assert again.requests <= 2 and again.rows[0].events == 0
 
     del repo.comments[-20:], repo.forks[-20:]
     for type_, action in KINDS:
@@ -190,7 +190,7 @@ def test_later_fetches_read_only_what_is_new_and_keep_what_was_deleted(github, f
     github.sleep(40 * 86400)
     later = fetch("acme/app", since="7d")
 
-    assert later.requests <= 8
+    assert later.requests <= 7
     assert fetch.events("acme/app") == happened(repo)
     assert all(len(spans) == 1 for spans in fetch.coverage("acme/app").values())
     assert fetch.stars("acme/app")[date(2026, 6, 19)] == 1

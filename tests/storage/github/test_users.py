@@ -89,3 +89,17 @@ def test_impact_follows_its_definition(stars):
 )
 def test_a_location_gives_a_country_only_where_it_is_clear(location, country):
     assert country_of(location) == country
+
+
+def test_large_accounts_are_read_unordered_and_summed_only_if_whole(github, fetch):
+    github.users = {
+        "large": {"repos": [(0, 0)] * 1200 + [(500, 7)]},
+        "vast": {"repos": [(1, 1)] * 10_001},
+    }
+    github.intercept = lambda request: "orderBy" in request.body["query"] and SERVER_ERROR
+
+    large, vast = read(fetch, ["large", "vast"]).facts
+
+    assert (large["repos"], large["stars"], large["forks"]) == (1201, 500, 7)
+    assert vast["repos"] == 10_001 and "stars" not in vast
+    assert all("x-github-api-version" in request.headers for request in github.requests)

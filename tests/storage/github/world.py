@@ -54,6 +54,8 @@ class Repo:
             )
         else:
             (self.comments if type_ == "IssueCommentEvent" else self.review_comments).append(entry)
+            for issue in self.issues[-1:]:
+                issue["updated_at"] = max(issue["updated_at"], at)
         return entry
 
     def _add_to_issues(self, type_, action, entry):
@@ -73,16 +75,19 @@ class Repo:
         return issue
 
     def commit(self, actor, at):
-        self.commits.append({"commit": {"committer": {"date": at}}, "author": account(actor)})
+        signed = {"committer": {"date": at}, "author": {"date": at}}
+        self.commits.append({"at": at, "commit": signed, "author": account(actor)})
+        return signed
 
     def profile(self):
         pushes = [entry["timestamp"] for entry in self.activity]
-        pushes += [commit["commit"]["committer"]["date"] for commit in self.commits]
+        pushes += [commit["at"] for commit in self.commits]
         return {
             "id": self.id,
             "full_name": self.name,
             "owner": account(self.name.partition("/")[0], "Organization"),
             "created_at": self.created_at,
+            "updated_at": max([self.created_at, *self.stars]),
             "pushed_at": max([self.created_at, *pushes]),
             "description": f"About {self.name}",
             "language": "Python",

@@ -13,6 +13,7 @@ from storage.store.store import Store
 
 PREFIX = "github/"
 REPO_PREFIX = PREFIX + "repos/"
+_NOTE = "ledger"
 
 
 class Window(msgspec.Struct):
@@ -24,12 +25,18 @@ class Window(msgspec.Struct):
     cursor: str | None = None
     reached: datetime | None = None
     new_from: datetime | None = None  # what lies before this was read once already
+    unordered: bool = False  # the list did not come in the order asked for
 
 
-class Ledger(msgspec.Struct):
+class FetchState(msgspec.Struct):
+    """One repository's progress. The dictionaries are by feed."""
+
     name: str
-    asked: dict[str, tuple[datetime, datetime]] = {}  # by feed: read, or waiting in `todo`
+    asked: dict[str, tuple[datetime, datetime]] = {}  # read, or waiting in `todo`
     todo: list[Window] = []
+    totals: dict[str, int | None] = {}  # the profile's count when the feed was last up to date
+    skipped_since: dict[str, datetime] = {}  # taken to be unchanged from then on, and not read
+    # Some stores hold commits among the API's own pushes, up to this moment.
     commits_until: datetime | None = None
 
     def ask(self, feed: str, start: datetime, end: datetime, overlap: timedelta) -> None:
@@ -50,32 +57,43 @@ class Ledger(msgspec.Struct):
             self.todo.append(Window(feed, start, first))
         self.asked[feed] = (min(start, first), max(end, last))
 
+    def finish(self, window: Window) -> None:
+        """Take a window off the list of those to read."""
+        self.todo = [other for other in self.todo if other is not window]
+
     def rename(self, name: str) -> None:
-        """Cursors hold the former name, which another repository may take."""
+        """Take a new name. Cursors hold the former one, which another repository may take."""
         if name != self.name:
             self.name = name
             for window in self.todo:
                 window.cursor = None
 
     def notes(self, address: str) -> dict[str, str]:
-        notes = {"api": address, "ledger": msgspec.json.encode(self).decode()}
-        if self.commits_until:
-            notes["pushes"] = f"commits stand in for pushes, up to {self.commits_until:%F}"
+        """Return this state as the notes of the repository's source."""
+        notes = {"api": address, _NOTE: msgspec.json.encode(self).decode()}
+        if until := self.asked["commits"][1] if "commits" in self.asked else self.commits_until:
+            notes["pushes"] = f"commits stand in for unlisted pushes, up to {until:%F}"
         return notes
 
 
-def read_ledgers(store: Store) -> dict[int, Ledger]:
+def read_states(store: Store) -> dict[int, FetchState]:
+    """Return the state of each repository that was ever fetched, by its id."""
     return {
         int(name.removeprefix(REPO_PREFIX)): msgspec.json.decode(
-            source.notes["ledger"], type=Ledger
+            source.notes[_NOTE], type=FetchState
         )
         for name, source in store.sources(REPO_PREFIX).items()
+        if _NOTE in source.notes
     }
 
 
 def choose_address(store: Store, given: str | None) -> str:
-    """A store keeps to one service: ids differ between them, and so must the tokens."""
-    used = next((source.notes["api"] for source in store.sources(PREFIX).values()), None)
+    """Return the API's address: the one given, the one used before, or GitHub's own.
+
+    A store keeps to one service, since ids differ between them, and so must the tokens.
+    """
+    notes = (source.notes for source in store.sources(PREFIX).values())
+    used = next((each["api"] for each in notes if "api" in each), None)
     if given and used and not same_service(given, used):
         raise InputError(
             f"This workspace was fetched from {used}, and {given} numbers its repositories "
