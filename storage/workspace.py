@@ -26,6 +26,11 @@ class Workspace:
         return self.root / "cohorts"
 
     @property
+    def clones(self) -> Path:
+        """The clones that `check` keeps, so that later runs fetch only what is new."""
+        return self.root / "clones"
+
+    @property
     def cache(self) -> Path:
         return self.root / "cache"
 

@@ -4,13 +4,15 @@ import math
 import os
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import humanize
-from prefect import task
+from prefect import State, task
 from prefect.cache_policies import NO_CACHE
 
 from storage.cohort import Cohort
 from storage.errors import InputError
+from storage.github.answers import Outage, ServiceDown
 from storage.github.client import Client
 from storage.github.cohort import what_is_wanted
 from storage.github.estimate import estimate_profile_time
@@ -37,7 +39,19 @@ class ProfileTally:
     reason: str = ""
 
 
-@task(task_run_name="fetch history", cache_policy=NO_CACHE)
+def _may_pass(task: object, task_run: object, state: State) -> bool:
+    return isinstance(state.result(raise_on_failure=False), Outage | ServiceDown)
+
+
+# A second attempt carries on from what the first stored. The client waits out rate limits itself.
+_RETRIES: dict[str, Any] = {
+    "retries": 1,
+    "retry_delay_seconds": 30,
+    "retry_condition_fn": _may_pass,
+}
+
+
+@task(task_run_name="fetch history", cache_policy=NO_CACHE, **_RETRIES)
 def fetch_history(
     workspace: Workspace,
     cohort: Cohort,
@@ -55,7 +69,7 @@ def fetch_history(
         return fetch_cohort(client, workspace, wanted, since, types, say, progress)
 
 
-@task(task_run_name="fetch profiles", cache_policy=NO_CACHE)
+@task(task_run_name="fetch profiles", cache_policy=NO_CACHE, **_RETRIES)
 def fetch_user_profiles(
     workspace: Workspace,
     cohort: Cohort,

@@ -26,6 +26,11 @@ def is_private_channel(address: str) -> bool:
     return parts.scheme == "https" or parts.hostname in _LOOPBACK
 
 
+def serves_github_com(address: str) -> bool:
+    """Return whether an API is GitHub's own or a relay on this machine, and not an Enterprise's."""
+    return same_service(address, PUBLIC_API) or urlsplit(address).hostname in _LOOPBACK
+
+
 def same_service(one: str, other: str) -> bool:
     """Return whether two addresses are on one host."""
     return urlsplit(one).hostname == urlsplit(other).hostname

@@ -23,6 +23,10 @@ class Outage(InputError):
     """One request got no usable answer. Others may, and so may this one later."""
 
 
+class ServiceDown(InputError):
+    """The API cannot be reached, or fails every request. That may pass."""
+
+
 class Problem(msgspec.Struct):
     """One error in an answer. In GraphQL, `path` begins with the alias that it concerns."""
 

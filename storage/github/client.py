@@ -11,7 +11,14 @@ import httpx
 
 from storage.errors import InputError
 from storage.github.address import graphql_address, is_private_channel
-from storage.github.answers import Outage, Refused, decode, is_rate_limited, raise_if_refused
+from storage.github.answers import (
+    Outage,
+    Refused,
+    ServiceDown,
+    decode,
+    is_rate_limited,
+    raise_if_refused,
+)
 from storage.github.limits import RateLimits
 
 T = TypeVar("T")
@@ -178,7 +185,7 @@ class Client:
                 cause, unreachable = f"HTTP {response.status_code}", False
             if failures == len(pauses):
                 self._outages += 1
-                raise (InputError if unreachable or self._outages >= _MAX_OUTAGES else Outage)(
+                raise (ServiceDown if unreachable or self._outages >= _MAX_OUTAGES else Outage)(
                     f"No answer from {request.url.copy_with(query=None)} in {failures + 1} tries "
                     f"({cause}). Run the command again to carry on."
                 )

@@ -12,7 +12,7 @@ from storage.github.feeds import FEEDS, ONE_DAY, ONE_SECOND, TOO_DEEP, Step
 from storage.github.items import Event
 from storage.github.plan import DRAFT_OVERLAP, is_unchanged, total_of
 from storage.github.repos import Account, Repo, repo_facts
-from storage.github.state import PREFIX, REPO_PREFIX, FetchState, Window
+from storage.github.state import COMMITS_PREFIX, REPO_PREFIX, FetchState, Window
 from storage.schema import COVERAGE, DAILY, EVENTS, REPO_FACTS, Batch
 from storage.store.store import Store
 
@@ -162,7 +162,7 @@ class RepoFetcher:
         repo = self._repo
         if self._commits.events or self._commits.coverage:
             # As a clone's commits do, these give way wherever real pushes are stored.
-            commits = self._commits.batch(f"{PREFIX}commits/{repo.id}")
+            commits = self._commits.batch(f"{COMMITS_PREFIX}{repo.id}")
             commits.kind = "git"
             self._tally.events += self._store.add(commits).stored
         daily = [(repo.id, repo.full_name, "WatchEvent", *count) for count in self._stars.items()]

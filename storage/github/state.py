@@ -13,6 +13,7 @@ from storage.store.store import Store
 
 PREFIX = "github/"
 REPO_PREFIX = PREFIX + "repos/"
+COMMITS_PREFIX = PREFIX + "commits/"
 _NOTE = "ledger"
 
 
@@ -77,14 +78,18 @@ class FetchState(msgspec.Struct):
 
 
 def read_states(store: Store) -> dict[int, FetchState]:
-    """Return the state of each repository that was ever fetched, by its id."""
-    return {
-        int(name.removeprefix(REPO_PREFIX)): msgspec.json.decode(
-            source.notes[_NOTE], type=FetchState
-        )
-        for name, source in store.sources(REPO_PREFIX).items()
-        if _NOTE in source.notes
-    }
+    """Return the state of each repository that was ever fetched, by its id.
+
+    Where stored rows were lost, all that was ever asked for is due again.
+    """
+    sources, states = store.sources(PREFIX), {}
+    for name, source in sources.items():
+        if _NOTE in source.notes:
+            repo_id = int(name.removeprefix(REPO_PREFIX))
+            state = states[repo_id] = msgspec.json.decode(source.notes[_NOTE], type=FetchState)
+            if source.lost or sources.get(f"{COMMITS_PREFIX}{repo_id}", source).lost:
+                state.todo = [Window(feed, *period) for feed, period in state.asked.items()]
+    return states
 
 
 def choose_address(store: Store, given: str | None) -> str:

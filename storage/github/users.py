@@ -94,7 +94,7 @@ def recently_asked(store: Store, now: datetime) -> set[str]:
     return {
         login
         for source in store.sources(_SOURCE_PREFIX).values()
-        if now - datetime.fromisoformat(source.notes["at"]) < FRESH_FOR
+        if not source.lost and now - datetime.fromisoformat(source.notes["at"]) < FRESH_FOR
         for login in source.notes["logins"].splitlines()
     }
 

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 from storage.cohort import Cohort, load_cohort
 from storage.errors import InputError
 from storage.forecasts import Forecasts
-from storage.github.ledger import read_ledgers
+from storage.github.state import read_states
 from storage.store.store import Store
 from storage.tables.events import read_events
 from storage.workspace import Workspace
@@ -75,7 +75,7 @@ def test_a_missing_file_of_it_is_named_with_its_sources(store):
 
 def test_its_cohorts_fetch_state_and_forecast_are_found(store):
     assert load_cohort(store.workspace, "fetched") == ["made/fetched"]
-    (state,) = read_ledgers(store).values()
+    (state,) = read_states(store).values()
     assert (state.name, state.asked["issues"][1].date()) == ("made/fetched", END.date())
     forecasts = Forecasts.of(store.workspace, Cohort(saved="tables", sample=2), "replay", 16, 1)
     assert pl.read_parquet(forecasts.before(END)).height == 2

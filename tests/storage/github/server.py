@@ -215,6 +215,14 @@ class GitHub:
                     "nodes": [{"stargazerCount": s, "forkCount": f} for s, f in repos[start:end]],
                 },
             }
+        pattern = r"(\w+): repository\(owner: \$(\w+), name: \$(\w+)\)"
+        by_name = {repo.name.lower(): repo.id for repo in self.repos.values()}
+        for alias, owner, name in re.findall(pattern, request.body["query"]):
+            asked = f"{variables[owner]}/{variables[name]}".lower()
+            repo = self.repos.get((self.redirects | by_name).get(asked))
+            data[alias] = repo and repo.standing()
+            if not repo:
+                errors.append({"type": "NOT_FOUND", "path": [alias], "message": "Not resolved"})
         return 200, {"data": data} | ({"errors": errors} if errors else {}), {}
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from storage.errors import InputError
 from storage.schema import COVERAGE, EVENTS, Batch
-from tests.storage.github.fetching import TWO_YEARS_AGO, happened
+from tests.storage.github.fetching import TWO_YEARS_AGO, Fetcher, happened
 from tests.storage.github.server import SERVER_ERROR
 from tests.storage.github.world import COLUMNS, KINDS, NOW, Repo, ago, busy_repo
 
@@ -257,3 +257,14 @@ def test_archive_hours_of_the_same_period_add_nothing(github, fetch):
     events = fetch.events("acme/app").elements()
     assert Counter(event for event in events if event[0] != "WatchEvent") == happened(repo)
     assert sum(fetch.stars("acme/app").values()) == sum(at >= TWO_YEARS_AGO for at in repo.stars)
+
+
+def test_fetching_again_mends_a_store_that_lost_a_file(github, fetch):
+    repo = github.host(busy_repo("acme/app", events=100, days=90))
+    fetch("acme/app")
+    min(fetch.store.root.glob("events/*/*.parquet")).unlink()
+
+    again = Fetcher(github, fetch.workspace)
+    again("acme/app", since="7d")
+
+    assert again.events("acme/app") == happened(repo)

@@ -99,6 +99,16 @@ class Repo:
             "open_issues_count": sum(map(len, self._open.values())),
         } | self.overrides
 
+    def standing(self):
+        profile = self.profile()
+        return {
+            "databaseId": self.id,
+            "nameWithOwner": self.name,
+            "isArchived": profile["archived"],
+            "stargazerCount": profile["stargazers_count"],
+            "issues": {"totalCount": len(self._open["IssuesEvent"])},
+        }
+
     def star_weeks(self, now):
         stars = Counter(at.date() for at in self.stars)
         sunday = now.replace(hour=0, minute=0, second=0) - timedelta(now.isoweekday() % 7)

@@ -1,0 +1,60 @@
+"""Names for the people and bots that sign commits. None holds an e-mail address."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+import polars as pl
+
+from storage.actors import bot_login, without_addresses
+
+# Accounts that land other people's changes, and are not always marked as bots.
+_MERGE_BOT = re.compile(
+    r"^(bors|homu|zuul|jenkins)\b(?! [A-Z])|(?i:\b(ro)?bot$|merge ?bot|automerge)"
+)
+# GitHub is the committer of whatever is merged on its site, no matter who asked for it.
+_WEB_COMMITTER = "noreply@github.com"
+
+
+class Signature(NamedTuple):
+    """An author or a committer, as a commit records them."""
+
+    name: str
+    address: str
+
+
+def actors_of(signatures: list[Signature]) -> dict[Signature, str | None]:
+    """Return the actor of each signature: `NAME[bot]`, a person's name, or None if there is none.
+
+    People respell their names, so all signatures with one address get its most used name.
+    """
+    counts = Counter(signatures)
+    usual: dict[str, str] = {}
+    for signature, _ in counts.most_common():
+        if signature.name and "@" in signature.address:
+            usual.setdefault(signature.address.lower(), signature.name)
+    rows = [
+        (*each, _plain(usual.get(each.address.lower(), each.name) or each.address))
+        for each in counts
+    ]
+    table = pl.DataFrame(rows, dict.fromkeys(["name", "address", "usual"], pl.String), orient="row")
+    person = without_addresses(table["usual"]).replace("", None)
+    actors = table.select(
+        pl.coalesce(bot_login(pl.col("name")), bot_login(pl.col("address")), person)
+    )
+    return dict(zip(counts, actors.to_series(), strict=True))
+
+
+def is_bot(actor: str | None) -> bool:
+    """Return whether an actor is automation, which includes the accounts that merge for people."""
+    return bool(actor and (actor.endswith("[bot]") or _MERGE_BOT.search(actor)))
+
+
+def is_person(signature: Signature, actor: str | None) -> bool:
+    """Return whether a signature is that of somebody, and not of a bot or of GitHub itself."""
+    return bool(actor) and not is_bot(actor) and signature.address != _WEB_COMMITTER
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).split())
