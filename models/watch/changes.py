@@ -17,7 +17,7 @@ MIN_EVENTS = 2
 
 
 def moments(history: History, parts: Iterable[Paths], paths: int) -> pl.DataFrame:
-    """For each repository forecast: its types as bits, its mean total and that mean's error."""
+    """Return each forecast's types as bits, its mean total and that mean's standard error."""
     mean, variance = np.zeros((2, len(history)))
     for part in parts:
         repos, position = np.unique(part.repo, return_inverse=True)
@@ -35,7 +35,7 @@ def moments(history: History, parts: Iterable[Paths], paths: int) -> pl.DataFram
 
 
 def changes(now: pl.DataFrame, previous: pl.DataFrame) -> pl.DataFrame:
-    """key, previous_mean, change. Totals of different types are not compared."""
+    """Return key, previous_mean and change, for repositories with the same types in both."""
     # A key turns from a name into an id when a source first gives one.
     keys = dict(zip(now["repo"].str.to_lowercase(), now["key"], strict=True))
     previous = previous.with_columns(pl.col("key").replace(keys)).unique("key", keep="first")

@@ -10,7 +10,10 @@ RECENT = timedelta(365)
 
 
 def gaps(repos: pl.DataFrame, coverage: pl.DataFrame, origin: datetime) -> pl.DataFrame:
-    """types, start, end, days, repos; longest first. A gap follows some observation of its type."""
+    """Return the gaps as types, start, end, days and repos, the longest first.
+
+    The time before a type was first observed is no gap.
+    """
     resumes = pl.col("start").shift(-1).over("scope", "type").fill_null(origin)
     return (
         coverage.filter(pl.col("type").is_in(TYPES))

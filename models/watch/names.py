@@ -1,26 +1,39 @@
 """The names and spans of the watchlist that users see."""
 
-QUIET_DAYS = 90
+QUIET_DAYS, YEAR_DAYS = 90, 365
 MODEL = "watchlist"
+WEIGHTS = "risk"  # the name of the pretrained weights
 
-STOPPED, SLOWING, DORMANT, ACTIVE = "development stopped", "slowing down", "dormant", "active"
-MISSING, UNOBSERVED = "missing", "unobserved"
-CLOSED = ("archived", "gone")
+HIGH, MEDIUM, LOW = "high", "medium", "low"
+# The least chance of a year without development at which each level of risk begins.
+RISK_FROM = {HIGH: 0.5, MEDIUM: 0.2, LOW: 0.0}
 
-# In order of concern.
+ACTIVE, NEW, SLOWING, PAUSED, SILENT = "active", "new", "slowing down", "paused", "silent"
+NO_MERGE_LATELY, NO_MERGE_FOR_A_YEAR = "no merge lately", "no merge for a year"
+ARCHIVED, GONE, MISSING, UNOBSERVED = "archived", "gone", "missing", "unobserved"
 STATES = {
-    STOPPED: "Users are still active, but there was no development in the last 90 days",
-    SLOWING: "Development in the last 90 days was under half of that in the year before",
-    "archived": "Its owner has archived it",
-    "gone": "Deleted, or made private",
-    MISSING: "Asked for, but the store has no event of it before the origin",
-    UNOBSERVED: "Too little of its development was observed lately to tell",
-    DORMANT: "Once developed, but not in the last 90 days, in which little use was seen",
-    "always quiet": "Never developed regularly, as far back as the data goes",
-    "new": "Its first event was in the last 90 days",
     ACTIVE: "Developed in the last 90 days, and not seen to be slowing down",
+    NEW: "Its first event was in the last 90 days",
+    SLOWING: "Development in the last 90 days was under half of that in the year before",
+    PAUSED: "No development in the last 90 days",
+    SILENT: "No development for a year or more",
+    NO_MERGE_LATELY: "No merge in the last 90 days, and pushes were not observed",
+    NO_MERGE_FOR_A_YEAR: "No merge for a year or more, and pushes were not observed",
+    ARCHIVED: "Its owner has archived it",
+    GONE: "It was deleted, or made private",
+    MISSING: "It was asked for, but the store has no event of it before the origin",
+    UNOBSERVED: "Too little of its development was observed lately to tell",
 }
-CONCERNS = (STOPPED, SLOWING, *CLOSED, MISSING)
+
+AT_RISK, CLOSED, UNKNOWN, LOW_RISK = "at risk", "closed", "unknown", "low risk"
+# The parts of the watchlist, in the order in which to read them.
+SECTIONS = {
+    AT_RISK: "Developed in the last year, with a high or medium chance of a year without",
+    SILENT: "Already without development for a year or more",
+    CLOSED: "Archived, deleted or made private",
+    UNKNOWN: "Too little was observed to tell",
+    LOW_RISK: "Likely to be developed in the next year",
+}
 
 TYPE_WORDS = {
     "CommitCommentEvent": "commit comments",

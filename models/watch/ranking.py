@@ -1,17 +1,32 @@
-"""Puts the watchlist in the order in which to read it, and says why a row is on top."""
+"""Puts the watchlist in the order in which to read it, and says which rows need a look."""
 
 import polars as pl
 
-from models.watch.names import CONCERNS, STATES, STOPPED, TYPE_WORDS
+from models.watch import names
 
-_STATE = pl.col("state")
+_STATE, _SECTION, _RISK = pl.col("state"), pl.col("section"), pl.col("risk")
+
+
+def _section() -> pl.Expr:
+    rules = {
+        names.CLOSED: _STATE.is_in([names.ARCHIVED, names.GONE]),
+        names.UNKNOWN: _RISK.is_null(),
+        names.SILENT: _STATE.is_in([names.SILENT, names.NO_MERGE_FOR_A_YEAR]),
+        names.AT_RISK: _RISK != names.LOW,
+        names.LOW_RISK: _RISK == names.LOW,
+    }
+    return pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in rules.items())
 
 
 def _attention() -> pl.Expr:
-    what = pl.col("alarm_type").replace(TYPE_WORDS)
+    named = _SECTION.is_in([names.SILENT, names.CLOSED]) | _STATE.is_in(
+        [names.SLOWING, names.MISSING]
+    )
     return pl.concat_str(
-        pl.format("{} in {}", "alarm", what),
-        pl.when(_STATE.is_in(CONCERNS)).then(_STATE),
+        pl.format("{} in {}", "alarm", pl.col("alarm_type").replace(names.TYPE_WORDS)),
+        pl.when(_SECTION == names.AT_RISK).then(pl.format("{} risk", _RISK)),
+        pl.when(named).then(_STATE),
+        pl.when(pl.col("data_ends_at").is_not_null()).then(pl.lit("data ends abruptly")),
         pl.format("forecast {}", "change"),
         separator="; ",
         ignore_nulls=True,
@@ -19,14 +34,16 @@ def _attention() -> pl.Expr:
 
 
 def ranked(rows: pl.DataFrame) -> pl.DataFrame:
-    """Alarms by surprise, then states by concern. Within a state, the most at stake comes first."""
-    concern = _STATE.replace_strict(list(STATES), range(len(STATES)), return_dtype=pl.Int8)
-    at_stake = pl.when(_STATE == STOPPED).then("user_events").otherwise("p_no_development")
-    return rows.with_columns(attention=_attention()).sort(
-        pl.col("attention").is_null(),
-        pl.when(pl.col("alarm").is_not_null()).then(-pl.col("surprise")),
-        concern,
-        -at_stake,
-        "repo",
-        nulls_last=True,
+    """Add `section` and `attention`, and sort by section and then by the year's chance."""
+    return (
+        rows.with_columns(section=_section())
+        .with_columns(attention=_attention())
+        .sort(
+            _SECTION.cast(pl.Enum([*names.SECTIONS])),
+            -pl.col("p_no_development_year"),
+            pl.col("attention").is_null(),
+            _STATE,
+            "repo",
+            nulls_last=True,
+        )
     )

@@ -1,72 +1,114 @@
-"""Says in a word how each repository's development stands at the origin."""
+"""Says how each repository's development stands at the origin, and what its risk is."""
 
 import numpy as np
 import polars as pl
 from scipy.special import bdtr
 
-from models.history.observed import ANY
 from models.history.vocabulary import DAY_SECONDS, TYPES
-from models.watch.activity import PULL, Activity
-from models.watch.development import HORIZON, Examples, Pasts, no_development
-from models.watch.names import ACTIVE, DORMANT, QUIET_DAYS, SLOWING, STOPPED, UNOBSERVED
+from models.watch import names
+from models.watch.activity import ISSUE, PULL, PUSH, STAR, DevelopmentLog
+from models.watch.cases import Cases
+from models.watch.development import DevelopmentForecaster
+from models.watch.names import QUIET_DAYS, RISK_FROM, YEAR_DAYS
 
-YEAR = 365 * DAY_SECONDS
-REGULAR_DAYS = 6  # of development within a year
 PASSING_USE = 5  # stars and forks that show as much use as one issue or comment
-_USES = [TYPES.index(name) for name in ("IssuesEvent", "IssueCommentEvent", "WatchEvent")]
+_USES = [ISSUE, STAR, TYPES.index("IssueCommentEvent")]
 
 
-def _was_regular(activity: Activity) -> np.ndarray:
-    marks = activity.development
-    in_a_year = marks.between(marks.repo, marks.time, marks.time + YEAR)
-    return np.isin(np.arange(len(activity.history)), marks.repo[in_a_year >= REGULAR_DAYS])
+def risk_of(chance: pl.Expr) -> pl.Expr:
+    """Return the level of risk for a chance of a year without development."""
+    return pl.coalesce(
+        pl.when(chance >= least).then(pl.lit(level)) for level, least in RISK_FROM.items()
+    )
 
 
-def standings(activity: Activity, examples: Examples) -> pl.DataFrame:
-    """A row for each repository, in order."""
-    history, development = activity.history, activity.development
+def standings(log: DevelopmentLog, forecaster: DevelopmentForecaster) -> pl.DataFrame:
+    """Return a row for each repository of the history, in its order."""
+    history = log.history
     repo, now = np.arange(len(history)), np.full(len(history), history.origin)
-    channel, start, born = activity.channel(repo, now), now - HORIZON, history.birth
-    days, earlier = (development.between(repo, *s) for s in ((start, now), (start - YEAR, start)))
-    seen = activity.days_seen(repo, channel, start, now)
-    seen_earlier = activity.days_seen(repo, channel, start - YEAR, start)
-    usual = np.where(seen_earlier >= 30, earlier / seen_earlier.clip(1) * QUIET_DAYS, np.nan)
-    use = activity.use.between(repo, start, now)
+    cases = Cases.at(log, np.array([history.origin]))
+    chances = forecaster.chances(cases).round(6)
+    assessed = _assess(cases).with_columns(
+        p_no_development=chances[:, 0], p_no_development_year=chances[:, 1]
+    )
+    return (
+        history.repos.select(
+            "key",
+            last_development=_date(log.development.last(repo, now)),
+            observed_until=_date(_last_observed_day(log)),
+            never_merged=history.forecast_types[:, PULL] & (log.channel(repo, now) < 0),
+            user_events=_user_events(log),
+        )
+        .join(assessed, on="key", how="left", maintain_order="left")
+        .with_columns(
+            pl.col("state").fill_null(names.UNOBSERVED),
+            risk=risk_of(pl.col("p_no_development_year")),
+        )
+    )
 
-    # A first event in a store that began at about that time says nothing of a repository's age.
-    watched_before = history.observed.between(repo, born - HORIZON, born)[:, ANY] >= HORIZON / 3
-    blind = history.stale | (channel < 0)
+
+def _assess(cases: Cases) -> pl.DataFrame:
+    """Return the state of each case, and the figures behind it."""
+    log, repo, start = cases.log, cases.repo, cases.ago(QUIET_DAYS)
+    year_start, born = cases.ago(QUIET_DAYS + YEAR_DAYS), log.history.birth[repo]
+    days = log.development.between(repo, start, cases.time)
+    earlier = log.development.between(repo, year_start, start)
+    seen, seen_earlier = (
+        cases.seen(QUIET_DAYS),
+        log.days_seen(repo, cases.channel, year_start, start),
+    )
+
+    # A repository's first months are its busiest, so only a whole year of life is "usual".
+    has_usual = (born < year_start + DAY_SECONDS) & (seen_earlier >= YEAR_DAYS / 2)
+    usual = np.where(has_usual, earlier / seen_earlier.clip(1) * QUIET_DAYS, np.nan)
     # How likely so few of all these days would fall in the last 90, were the rate unchanged.
     as_few = bdtr(days, days + earlier, seen / (seen + seen_earlier).clip(1))
     slower = (days < usual * seen / QUIET_DAYS / 2) & (as_few < 0.05)
-    in_use = (activity.talk.between(repo, start, now) > 0) | (use >= PASSING_USE)
-    use_seen = in_use | (history.seen_lately(QUIET_DAYS)[:, _USES].max(axis=1) >= HORIZON / 2)
-    stopped = (days == 0) & in_use
-    # One that is older than its data may have been developed before that began.
-    never = ~_was_regular(activity) & (watched_before | ~stopped)
-    rules = [
-        (blind, UNOBSERVED),
-        ((born >= start) & watched_before, "new"),
-        ((days == 0) & (seen < QUIET_DAYS / 2), UNOBSERVED),
-        (never & (days < 2) & (seen >= QUIET_DAYS / 2), "always quiet"),
-        (stopped, STOPPED),
-        (days == 0, DORMANT),
-        (slower, SLOWING),
-    ]
-    state = np.select([holds for holds, _ in rules], [name for _, name in rules], ACTIVE)
 
-    pasts, chance = Pasts.of(activity, repo, now), np.full(len(repo), np.nan)
-    chance[pasts.repo] = no_development(activity, examples, pasts, history.origin)
-    last, known = pl.lit(pl.Series(development.last(repo, now))), pl.col("state") != UNOBSERVED
-    return (
-        history.repos.select("key", state=state)
-        .with_columns(
-            p_no_development=pl.when(known).then(pl.Series(chance).round(6)),
-            last_development=pl.when(last >= 0).then(last // DAY_SECONDS).cast(pl.Date),
-            development_days=pl.when(known).then(days),
-            usual_development_days=pl.Series(usual).round(1),
-            merges_only=pl.Series(channel == PULL) & known,
-            user_events=pl.when(pl.Series(use_seen & ~history.stale)).then(use),
-        )
-        .fill_nan(None)
+    merges_only, silent = cases.channel == PULL, cases.idle >= YEAR_DAYS
+    rules = {
+        names.NEW: (born >= start) & log.birth_seen[repo],
+        names.NO_MERGE_FOR_A_YEAR: silent & merges_only,
+        names.SILENT: silent,
+        names.NO_MERGE_LATELY: (days == 0) & merges_only,
+        names.PAUSED: days == 0,
+        names.SLOWING: slower,
+    }
+    return pl.DataFrame(
+        {
+            "key": log.history.repos["key"].gather(repo),
+            "state": pl.Series(np.select([*rules.values()], [*rules], names.ACTIVE), dtype=str),
+            "merges_only": merges_only,
+            "idle_days": cases.idle.astype(np.int64),
+            "longest_pause_days": cases.longest_pause.astype(np.int64),
+            "development_days": days,
+            "usual_development_days": usual.round(1),
+            "observed_days": seen.round().astype(np.int64),
+        },
+        nan_to_null=True,
     )
+
+
+def _user_events(log: DevelopmentLog) -> pl.Expr:
+    """Return the events of use in the last 90 days, or null if few were seen and few could be."""
+    history = log.history
+    repo, now = np.arange(len(history)), np.full(len(history), history.origin)
+    use, talk = (
+        marks.between(repo, now - QUIET_DAYS * DAY_SECONDS, now) for marks in (log.use, log.talk)
+    )
+    watched = history.seen_lately(QUIET_DAYS)[:, _USES].max(axis=1) >= QUIET_DAYS * DAY_SECONDS / 2
+    known = ((talk > 0) | (use >= PASSING_USE) | watched) & ~history.stale
+    return pl.when(pl.Series(known)).then(use)
+
+
+def _last_observed_day(log: DevelopmentLog) -> np.ndarray:
+    """Return [repos]: the last day on which its channel, or else pushes, was observed; or -1."""
+    history, observed = log.history, log.history.observed.before(log.history.origin)
+    ends = np.zeros((observed.scope.max() + 1, observed.seen.shape[1]), np.int64)
+    np.maximum.at(ends, observed.scope, observed.seen * observed.end[:, None])
+    channel = log.channel(np.arange(len(history)), np.full(len(history), history.origin))
+    return ends[observed.repo_scope, np.where(channel == PULL, PULL, PUSH)] - 1
+
+
+def _date(time: np.ndarray) -> pl.Expr:
+    return pl.when(pl.Series(time >= 0)).then(time // DAY_SECONDS).cast(pl.Date)

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from models.watch.names import QUIET_DAYS, SLOWING, STOPPED, TYPE_WORDS
+from models.watch.names import TYPE_WORDS
 from tasks.report.wording import counted, mean, percent
 
 FIRST_SHOWN = 8
@@ -19,13 +19,7 @@ def _sentences(row: dict[str, Any], days: int) -> Iterator[str]:
         )
         if row["alarm"] == "surge" and row["first_time_share"] is not None:
             yield f"{percent(row['first_time_share'])} of the accounts were new to it."
-    if row["state"] == STOPPED:
-        yield f"{counted(row['user_events'], 'event')} by users in the last {QUIET_DAYS} days."
-    if row["state"] == SLOWING:
-        yield (
-            f"Development on {row['development_days']} of the last {QUIET_DAYS} days, against "
-            f"{row['usual_development_days']:.0f} usually."
-        )
+    yield row["reason"]
     if row["change"]:
         yield f"{mean(row['mean'])} events expected; before, {mean(row['previous_mean'])}."
 
@@ -37,6 +31,6 @@ def findings(watchlist: pl.DataFrame, days: int) -> pl.Series:
 
 def first_of_each_kind(flagged: pl.DataFrame) -> pl.DataFrame:
     """In the watchlist's order, but so that no one reason to look crowds out the others."""
-    kind = pl.coalesce("alarm", pl.when(pl.col("change").is_null()).then("state"))
+    kind = pl.coalesce("alarm", pl.when(pl.col("change").is_null()).then("section"))
     turn = pl.int_range(pl.len()).over(kind)
     return flagged.filter(turn.rank("ordinal") <= FIRST_SHOWN)

@@ -7,12 +7,12 @@ import polars as pl
 
 from models.report.skill import standings
 from models.simulator.summary import TOTAL
-from models.watch.names import MODEL, SLOWING, STATES, STOPPED, UNOBSERVED
+from models.watch.names import AT_RISK, MODEL, SLOWING, STATES, UNOBSERVED
 from tasks.report.findings import findings, first_of_each_kind
 from tasks.report.page import Remarks, write_page
 from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history, load_notes, load_paths
+from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
 from tasks.watch.results import Watched, read_table
 
@@ -36,14 +36,11 @@ def report_simulation(
 ) -> None:
     history = load_history(sampled.history, sampled.origin)
     forecast = read_table(summary, "forecast")
-    skill, reliability, gaps = (
-        read_table(watched.trust, name) for name in ("skill", "reliability", "gaps")
-    )
+    skill = watched.skill
+    reliability, gaps = (read_table(watched.development, name) for name in ("reliability", "gaps"))
     totals = forecast.filter(type=TOTAL).select("repo", "p_quiet", "baseline")
-    repos = (
-        read_table(watched.watchlist, "watchlist")
-        .join(totals, on="repo", how="left", maintain_order="left")
-        .join(facts(history), on="repo", how="left", maintain_order="left")
+    repos = watched.rows.join(totals, on="repo", how="left", maintain_order="left").join(
+        facts(history), on="repo", how="left", maintain_order="left"
     )
     flagged = repos.drop_nulls("attention")
     flagged = flagged.with_columns(findings(flagged, days))
@@ -81,8 +78,8 @@ def report_simulation(
         .with_columns(last=pl.col("end") - timedelta(seconds=1))
         .to_dicts(),
         gap_count=gaps.height,
-        answers=load_notes(watched.watchlist),
-        verdicts=load_notes(watched.trust),
+        answers=[watched.track_record, *watched.findings],
+        verdicts=watched.caveats,
     )
 
 
@@ -96,6 +93,6 @@ def _tally(repos: pl.DataFrame) -> dict[str, float]:
         unobserved=(pl.col("state") == UNOBSERVED).sum(),
         assessed=pl.count("development_days"),
         compared=(pl.col("development_days") + pl.col("usual_development_days")).count(),
-        stopped=(pl.col("state") == STOPPED).sum(),
+        at_risk=(pl.col("section") == AT_RISK).sum(),
         slowing=(pl.col("state") == SLOWING).sum(),
     ).row(0, named=True)

@@ -23,7 +23,7 @@ from models.simulator.split import validation_start
 from storage.schema import TIME
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_object, profiled_bots, save_object
-from tasks.watch.results import LATEST, conformed, save_skill
+from tasks.watch.results import LATEST, conformed, skill_table
 
 WINDOWS = 6
 MIN_PATHS, MAX_PATHS = 20, 100
@@ -128,4 +128,4 @@ def backtest_counts(
         scored = pl.concat(losses)
         metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
         origins = scored.filter(model=BASELINES[0])["origin"]
-    save_skill(out, "counts", metrics, origins)
+    skill_table("counts", metrics, origins).write_parquet(out / "skill.parquet")

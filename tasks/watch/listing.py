@@ -1,44 +1,70 @@
 """The stage that writes the watchlist."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
-from models.evaluation.names import BASELINES, DEFAULT_MODEL
-from models.simulator.summary import TOTAL
-from models.watch.names import CLOSED, MISSING, STATES, UNOBSERVED
+from models.watch.names import HIGH, MISSING, STATES, UNOBSERVED
 from models.watch.ranking import ranked
+from models.watch.reasons import reasons
 from storage.names import some_names
+from storage.schema import TIME
 from storage.spreadsheet import guard
-from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history, load_paths, save_notes
-from tasks.simulation.results import Sampled
-from tasks.watch.results import WATCHLIST, conformed, read_table
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
+from tasks.watch.results import WATCHLIST, conformed, read_table, save_sentences
+
+# What the order and the reasons are made from, beyond the columns that users get.
+_EVIDENCE = {"data_ends_at": TIME, "never_merged": pl.Boolean, "observed_days": pl.Int64}
 
 
 @dataclass(frozen=True)
-class Roll:
-    """What the store says of a cohort, beyond the history before the origin."""
+class MissingAndArchived:
+    """What the store says of a cohort, beyond its history before the origin."""
 
-    absent: list[str]  # names asked for, with no event
-    closed: dict[str, str]  # a key, or an absent name in lower case: archived or gone
+    missing: list[str]  # names that were asked for, and have no event
+    closed: dict[str, str]  # maps a key, or a missing name in lower case, to archived or gone
 
 
-def _states(repos: pl.DataFrame, standings: pl.DataFrame, roll: Roll) -> pl.DataFrame:
-    closed = pl.col("key").replace_strict(roll.closed, default=None, return_dtype=pl.String)
-    rows = (
-        repos.select("key", "repo")
-        .join(standings, on="key", how="left")
-        .with_columns(state=pl.coalesce(closed, "state", pl.lit(UNOBSERVED)))
-        .with_columns(pl.when(~pl.col("state").is_in(CLOSED)).then("p_no_development"))
+@stage(name="watchlist", in_worker=False)
+def write_watchlist(
+    out: Path,
+    history: Result,
+    origin: datetime,
+    development: Result,
+    others: MissingAndArchived,
+    counts: Result | None = None,
+) -> None:
+    """Write the watchlist as Parquet and CSV. Without `counts`, a simulation's columns are null."""
+    repos = read_table(history, "repos").select("key", "repo", "data_ends_at")
+    rows = repos.join(read_table(development, "standings"), on="key", how="left")
+    if counts:
+        rows = rows.join(read_table(counts, "counts"), on="key", how="left")
+    rows = _with_missing_and_archived(rows, others).with_columns(origin=origin)
+    rows = ranked(conformed(rows, pl.Schema(WATCHLIST | _EVIDENCE)))
+    rows = conformed(rows.with_columns(reasons(rows)), WATCHLIST)
+    rows.write_parquet(out / "watchlist.parquet")
+    dated = rows.with_columns(guard(pl.col(pl.String)), pl.selectors.datetime().dt.date())
+    dated.write_csv(out / "watchlist.csv")
+    save_sentences(out, findings=_findings(rows))
+
+
+def _with_missing_and_archived(rows: pl.DataFrame, others: MissingAndArchived) -> pl.DataFrame:
+    """Add the missing names. One that is closed needs no forecast: its risk is high."""
+    missing = pl.DataFrame({"repo": others.missing}, {"repo": pl.String}).with_columns(
+        key=pl.col("repo").str.to_lowercase(), state=pl.lit(MISSING)
     )
-    states = [roll.closed.get(name.lower(), MISSING) for name in roll.absent]
-    absent = pl.DataFrame({"repo": roll.absent, "state": states}, {"repo": str, "state": str})
-    return pl.concat([rows, absent], how="diagonal")
+    closed = pl.col("key").replace_strict(others.closed, default=None, return_dtype=pl.String)
+    return pl.concat([rows, missing], how="diagonal").with_columns(
+        pl.when(closed.is_null()).then(pl.col("p_no_development", "p_no_development_year")),
+        state=pl.coalesce(closed, "state", pl.lit(UNOBSERVED)),
+        risk=pl.when(closed.is_null()).then("risk").otherwise(pl.lit(HIGH)),
+    )
 
 
-def _notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:
+def _findings(rows: pl.DataFrame) -> list[str]:
     states = dict(rows["state"].value_counts().rows())
     listed = ", ".join(f"{states[state]:,} {state}" for state in STATES if state in states)
     notes = [f"States: {listed}."]
@@ -47,54 +73,4 @@ def _notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:
             f"Asked for, but the store has no event before the origin: {some_names(names)}. "
             "Check the spelling, or get more history with `gitevolve fetch --since`."
         )
-    if judged := rows["surprise"].count():
-        surges, drops = ((rows["alarm"] == alarm).sum() for alarm in ("surge", "drop"))
-        notes.append(
-            f"In the last {days} day{'s' * (days > 1)}, {surges:,} of {judged:,} repositories "
-            f"surged and {drops:,} dropped."
-        )
-    elif model in BASELINES:
-        notes.append(f"Surges and drops need the tails of {DEFAULT_MODEL}; {model} has none.")
-    if previous := rows["previous_origin"][0]:
-        up, down = ((rows["change"] == change).sum() for change in ("up", "down"))
-        notes.append(
-            f"Since the forecast of {previous:%Y-%m-%d}, the outlook rose for {up:,} and fell for "
-            f"{down:,}, beyond sampling noise."
-        )
     return notes
-
-
-@stage(name="watchlist")
-def write_watchlist(
-    out: Path,
-    sampled: Sampled,
-    summary: Result,
-    development: Result,
-    backtest: Result,
-    roll: Roll,
-    previous: Path | None,
-    days: int,
-    paths: int,
-) -> None:
-    """Also writes moments.parquet, which a later run takes as its `previous`."""
-    from models.watch.changes import changes, moments
-
-    history = load_history(sampled.history, sampled.origin)
-    now = moments(history, load_paths(sampled.shards), paths).with_columns(origin=sampled.origin)
-    now.rechunk().write_parquet(out / "moments.parquet")
-    expected = read_table(summary, "forecast").filter(type=TOTAL)
-    rows = (
-        _states(read_table(sampled.history, "repos"), read_table(development, "standings"), roll)
-        .join(read_table(backtest, "latest"), on="key", how="left")
-        .join(expected.select("repo", "mean", "q10", "q50", "q90"), on="repo", how="left")
-        .with_columns(origin=sampled.origin, days=days)
-    )
-    if previous:
-        before = pl.read_parquet(previous, glob=False)
-        rows = rows.join(changes(now, before), on="key", how="left")
-        rows = rows.with_columns(previous_origin=before["origin"][0])
-    rows = ranked(conformed(rows, WATCHLIST)).rechunk()
-    rows.write_parquet(out / "watchlist.parquet")
-    dated = rows.with_columns(guard(pl.col(pl.String)), pl.selectors.datetime().dt.date())
-    dated.write_csv(out / "watchlist.csv")
-    save_notes(_notes(rows, sampled.model, days), out)

@@ -1,21 +1,19 @@
-"""The stage that says how far to trust a forecast."""
+"""Says in sentences how far to trust the watchlist."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from pathlib import Path
+from datetime import timedelta
+from typing import Any
 
 import polars as pl
 
 from models.report.skill import standings
-from models.watch.gaps import gaps
-from models.watch.names import ACTIVE, DORMANT, MODEL, QUIET_DAYS, TYPE_WORDS
-from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import save_notes
-from tasks.watch.results import read_table
+from models.watch.names import ACTIVE, HIGH, MODEL, QUIET_DAYS, TYPE_WORDS
+
+FEW_CASES = 20  # a share of fewer says little
 
 
 def _verdict(subject: str, loss: str, skill: pl.DataFrame, model: str) -> str:
-    """`skill` has one metric."""
+    """Say how a model did against the best baseline, on the one metric in `skill`."""
     row = standings(skill, model).row(0, named=True)
     scope = f"{row['scored']:,} repository-windows since {row['first_origin']:%Y-%m-%d}"
     best = f"the best baseline ({row['best_baseline']})"
@@ -30,7 +28,8 @@ def _verdict(subject: str, loss: str, skill: pl.DataFrame, model: str) -> str:
     return f"Backtest of {subject}, on {scope}: {finding}."
 
 
-def _count_notes(skill: pl.DataFrame, model: str, days: int) -> list[str]:
+def count_notes(skill: pl.DataFrame, model: str, days: int) -> list[str]:
+    """Say how the backtest of the counts went."""
     if skill.is_empty():
         return [
             f"Too little history to backtest {days}-day counts or to look for surges, so how far "
@@ -44,16 +43,47 @@ def _count_notes(skill: pl.DataFrame, model: str, days: int) -> list[str]:
     return notes
 
 
-def _development_note(skill: pl.DataFrame) -> str:
+def development_note(skill: pl.DataFrame, span: str) -> str:
+    """Say how the backtest of the chance of no development in a `span` went."""
+    subject = f"the chance of no development in {span}"
     if skill.is_empty():
-        return (
-            "Too little observed development to backtest the chance of none: that takes over "
-            f"{QUIET_DAYS} days of pushes or merges. Any chance given is a rule of thumb."
+        return f"Too little development was observed here to backtest {subject}."
+    return _verdict(subject, "Brier score", skill, MODEL)
+
+
+def track_record_note(record: pl.DataFrame, validation: dict[str, Any]) -> str:
+    """Say how often `high` proved right: on this cohort's past, or else in pretraining.
+
+    Repositories that are already silent are counted apart, since they are easy to call.
+    """
+
+    def tally(**where: Any) -> tuple[int, int]:
+        rows = record.filter(**where)
+        return int(rows["went_silent"].sum()), int(rows["cases"].sum())
+
+    right, called = tally(already_silent=False, risk=HIGH)
+    went_silent, _ = tally(already_silent=False)
+    stayed, silent = tally(already_silent=True)
+    subject = "`high` for a repository that was not yet silent"
+    if called >= FEW_CASES:
+        note = (
+            f"On these repositories' own past, {subject} proved right {right:,} of {called:,} "
+            f"times ({right / called:.0%}), and caught {right:,} of the {went_silent:,} cases in "
+            "which a year without development followed."
         )
-    return _verdict("the chance of no development", "Brier score", skill, MODEL)
+    else:
+        note = (
+            f"On repositories that were left out of its training, {subject} proved right "
+            f"{validation['high_right'] / max(validation['high'], 1):.0%} of the time. These "
+            f"repositories' own past has too few such cases to judge by ({right} of {called})."
+        )
+    if silent >= FEW_CASES:
+        note += f" Of those already silent, {stayed / silent:.0%} stayed so for another year."
+    return note
 
 
-def _state_notes(states: pl.DataFrame) -> Iterator[str]:
+def state_notes(states: pl.DataFrame) -> Iterator[str]:
+    """Say what could not be seen of the repositories' development."""
     if repos := states["merges_only"].sum():
         yield (
             f"Pushes were not observed for {repos:,} of the repositories, so there development "
@@ -61,17 +91,13 @@ def _state_notes(states: pl.DataFrame) -> Iterator[str]:
         )
     if repos := states.filter(state=ACTIVE)["usual_development_days"].null_count():
         yield (
-            f"For {repos:,} of the active repositories, too little was observed before the last "
-            f"{QUIET_DAYS} days to tell whether they are slowing down."
-        )
-    if repos := states.filter(state=DORMANT)["user_events"].null_count():
-        yield (
-            f"Issues, comments and stars were mostly unobserved lately for {repos:,} of the "
-            "dormant repositories, which may still be in use. `gitevolve fetch` gets them."
+            f"For {repos:,} of the active repositories, the year before the last {QUIET_DAYS} days "
+            "was not wholly lived or mostly observed, so slowing down cannot be seen."
         )
 
 
-def _gap_notes(unseen: pl.DataFrame) -> list[str]:
+def gap_notes(unseen: pl.DataFrame) -> list[str]:
+    """Say how many gaps the last year's data has, and which is the longest."""
     if unseen.is_empty():
         return []
     gap = unseen.row(0, named=True)
@@ -81,23 +107,3 @@ def _gap_notes(unseen: pl.DataFrame) -> list[str]:
         f"{gap['start']:%Y-%m-%d} to {gap['end'] - timedelta(seconds=1):%Y-%m-%d}, for "
         f"{gap['repos']:,} of the repositories: {types}."
     ]
-
-
-@stage(name="assess trust")
-def assess_trust(
-    out: Path,
-    selected: Result,
-    origin: datetime,
-    counts: Result,
-    development: Result,
-    model: str,
-    days: int,
-) -> None:
-    of_counts, of_development = (read_table(result, "skill") for result in (counts, development))
-    pl.concat([of_counts, of_development], rechunk=True).write_parquet(out / "skill.parquet")
-    read_table(development, "reliability").write_parquet(out / "reliability.parquet")
-    unseen = gaps(read_table(selected, "repos"), read_table(selected, "coverage"), origin)
-    unseen.rechunk().write_parquet(out / "gaps.parquet")
-    notes = [*_count_notes(of_counts, model, days), _development_note(of_development)]
-    notes += _state_notes(read_table(development, "standings"))
-    save_notes(notes + _gap_notes(unseen), out)

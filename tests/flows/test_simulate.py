@@ -11,8 +11,16 @@ from tests.flows.simulation import SMALL, before, day, stages_of, write_table
 from tests.shared_data import shared
 
 LEARNED = {"group users", "embed repositories", "train counts", "train events"}
-SAMPLED = {"report", "sample", "summarise", "collect paths", "backtest counts", "watchlist"}
-AT_AN_ORIGIN = {"history", "survey", "plan", "forecast development", "assess trust", *SAMPLED}
+SAMPLED = {
+    "report",
+    "sample",
+    "summarise",
+    "collect paths",
+    "backtest counts",
+    "review counts",
+    "watchlist",
+}
+AT_AN_ORIGIN = {"history", "survey", "plan", "forecast development", *SAMPLED}
 
 
 def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cli, tmp_path):
@@ -47,7 +55,7 @@ def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cl
 
     ran = cli("simulate", "--origin", day(100), *SMALL[:2], "--training.width", 6, *SMALL[4:])
     retrained = {"train counts", "train events", "train backtest"}
-    assert stages_of(ran.computed) - {"assess trust"} == retrained | SAMPLED
+    assert stages_of(ran.computed) == retrained | SAMPLED
 
     ran = cli("simulate", "--origin", day(110), "--trained-before", day(100), *SMALL)
     assert stages_of(ran.computed) == AT_AN_ORIGIN

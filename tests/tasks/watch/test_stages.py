@@ -6,6 +6,7 @@ from inspect import unwrap
 import polars as pl
 import pytest
 
+from models.pretrained.weights import WeightsFiles
 from storage.cohort import Cohort
 from storage.spreadsheet import unguard
 from storage.store.store import Store
@@ -13,13 +14,12 @@ from storage.workspace import Workspace
 from tasks.history import save_selection
 from tasks.runtime.result import Result
 from tasks.simulation.baselines import sample_baseline
-from tasks.simulation.files import load_notes
 from tasks.simulation.results import Sampled, summarise
 from tasks.watch.backtest import backtest_counts, train_backtest
+from tasks.watch.counts import review_counts
 from tasks.watch.development import forecast_development
-from tasks.watch.listing import Roll, write_watchlist
-from tasks.watch.results import SKILL, WATCHLIST, read_table
-from tasks.watch.trust import assess_trust
+from tasks.watch.listing import MissingAndArchived, write_watchlist
+from tasks.watch.results import SKILL, WATCHLIST, Watched, read_table
 from tests.storage.store.batches import batch, covers, day, event
 
 MODEL, DAYS, PATHS = "own-rate", 16, 20
@@ -42,62 +42,55 @@ def watch(tmp_path_factory):
         shard = result(unwrap(sample_baseline), MODEL, selected, origin, DAYS, PATHS, 0)
         sampled = Sampled(MODEL, origin, selected, [shard])
         summary = result(unwrap(summarise), sampled, DAYS, PATHS)
-        development = result(unwrap(forecast_development), selected, origin, 0)
+        weights = WeightsFiles.find("risk")
+        development = result(unwrap(forecast_development), selected, origin, weights, 0)
         trained = result(unwrap(train_backtest), selected, origin, DAYS, None, 0)
-        counts = result(unwrap(backtest_counts), selected, origin, trained, DAYS, PATHS, 0)
-        roll = Roll(["no/such", "O/Idle"], {"o/closed": "archived", "o/idle": "gone"})
-        return (
-            result(
-                unwrap(write_watchlist),
-                sampled,
-                summary,
-                development,
-                counts,
-                roll,
-                None,
-                DAYS,
-                PATHS,
-            ),
-            result(unwrap(assess_trust), selected, origin, counts, development, MODEL, DAYS),
+        backtest = result(unwrap(backtest_counts), selected, origin, trained, DAYS, PATHS, 0)
+        counts = result(unwrap(review_counts), sampled, summary, backtest, None, DAYS, PATHS)
+        others = MissingAndArchived(
+            ["no/such", "O/Idle"], {"o/closed": "archived", "o/idle": "gone"}
         )
+        listed = result(unwrap(write_watchlist), selected, origin, development, others, counts)
+        return Watched(listed, development, counts)
 
     return watch
 
 
 def test_a_short_history_gives_a_whole_watchlist_and_says_that_it_is_untested(watch):
-    listed, trust = watch([(0, 20)])
-    rows = read_table(listed, "watchlist")
+    watched = watch([(0, 20)])
+    rows = watched.rows
     assert rows.schema == WATCHLIST
-    assert rows.select("repo", "state", pl.col("p_no_development").is_null()).rows() == [
-        ("o/closed", "archived", True),
-        ("O/Idle", "gone", True),
-        ("no/such", "missing", True),
-        ("o/releases", "unobserved", True),
-        ("=1+1/x", "active", False),
-        ("o/a", "active", False),
+    assert rows.select("repo", "state", "risk", pl.col("p_no_development").is_null()).rows() == [
+        ("o/closed", "archived", "high", True),
+        ("O/Idle", "gone", "high", True),
+        ("no/such", "missing", None, True),
+        ("o/releases", "unobserved", None, True),
+        ("=1+1/x", "active", "low", False),
+        ("o/a", "active", "low", False),
     ]
-    sheet = pl.read_csv(listed / "watchlist.csv")
+    sheet = pl.read_csv(watched.watchlist / "watchlist.csv")
     assert "'=1+1/x" in sheet["repo"]
     assert sheet.select(unguard(pl.col("repo")), "mean").equals(rows["repo", "mean"])
-    assert read_table(trust, "skill").equals(SKILL.to_frame())
-    counts, development, slowing = load_notes(trust)
+    assert watched.skill.equals(SKILL.to_frame())
+    counts, year, quarter, slowing = watched.caveats
     assert counts.startswith("Too little history")
-    assert development.startswith("Too little observed development")
-    assert slowing.startswith("For 3 of the active repositories, too little was observed")
+    assert all(note.startswith("Too little development") for note in (year, quarter))
+    assert watched.track_record.startswith("On repositories that were left out of its training")
+    assert slowing.startswith("For 3 of the active repositories, the year before")
 
 
 def test_a_gap_is_reported_and_not_scored(watch):
-    _, trust = watch([(0, 150), (190, 200)])
-    [gap] = read_table(trust, "gaps").to_dicts()
+    watched = watch([(0, 150), (190, 200)])
+    [gap] = read_table(watched.development, "gaps").to_dicts()
     assert (gap["start"], gap["end"], gap["days"], gap["repos"]) == (day(150), day(190), 40, 4)
-    assert f"to {day(190) - timedelta(1):%Y-%m-%d}" in load_notes(trust)[-1]
+    assert f"to {day(190) - timedelta(1):%Y-%m-%d}" in watched.caveats[-1]
     # Of the six windows from day 104, two lie in the gap and the last starts from stale data.
-    errors = read_table(trust, "skill").filter(metric="count_mae", model="replay")
+    errors = watched.skill.filter(metric="count_mae", model="replay")
     assert errors.select("scored", "value").rows() == [(3 * len(NAMES), 0)]
 
 
 def test_a_large_cohort_is_scored_on_a_part(watch, monkeypatch):
     monkeypatch.setattr("tasks.watch.backtest.MAX_REPOS", 2)
-    listed, trust = watch([(0, 70)])
-    assert set(read_table(trust, "skill")["scored"]) == {2 * 2}
-    assert set(read_table(listed, "watchlist")["repo"]) >= set(NAMES)
+    watched = watch([(0, 70)])
+    assert set(watched.skill["scored"]) == {2 * 2}
+    assert set(watched.rows["repo"]) >= set(NAMES)
