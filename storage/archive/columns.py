@@ -1,7 +1,7 @@
 """Decoded events as tables, in pieces of bounded size."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -9,8 +9,10 @@ import polars as pl
 
 from storage.archive.builder import Builder
 from storage.archive.facts import Facts, first_sightings
+from storage.archive.filter import Filter
 from storage.archive.periods import TIMELINE_END
 from storage.archive.records import Event
+from storage.archive.sieve import Sieve
 from storage.archive.stream import MB, Records
 from storage.days import GITHUB_FOUNDED
 from storage.schema import EVENTS, TIME
@@ -24,21 +26,35 @@ _OTHER_TIME_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y/%m/%d %H:%M:%S %z")
 
 @dataclass(frozen=True)
 class Piece:
+    """A bounded part of a file, as tables."""
+
     events: pl.DataFrame
+    dropped: pl.DataFrame  # type and created_at of the usable events that a filter left out
     repo_facts: pl.DataFrame
     user_facts: pl.DataFrame
     skipped: int  # records that were read, but lack a repository or a possible time
 
 
-def pieces(records: Records) -> Iterator[Piece]:
+def pieces(records: Records, only: Filter) -> Iterable[Piece]:
+    """Return a file's pieces, which hold at least what the filter keeps."""
+    sieve = Sieve(only)
+    if only.keeps_all:
+        return _pieces(records, sieve)
+    found = list(_pieces(records, sieve))
+    if late := sieve.late_ids:  # a rename within the file, which is rare
+        return _pieces(records, Sieve(replace(only, ids=only.ids | late)))
+    return found
+
+
+def _pieces(records: Records, sieve: Sieve) -> Iterator[Piece]:
     table, facts, begun = Builder(_COLUMNS), Facts(), 0
-    for events in records:
+    for events in map(sieve.sift, records):
         table.add_columns(_columns(events))
         facts.add(events)
         if table.height >= PIECE_EVENTS or records.bytes_read - begun >= PIECE_BYTES:
-            yield _piece(table.build(), facts)
+            yield _piece(table.build(), facts, sieve.take_dropped())
             table, facts, begun = Builder(_COLUMNS), Facts(), records.bytes_read
-    yield _piece(table.build(), facts)
+    yield _piece(table.build(), facts, sieve.take_dropped())
 
 
 def _columns(events: list[Event]) -> dict[str, list[Any]]:
@@ -65,11 +81,13 @@ def _columns(events: list[Event]) -> dict[str, list[Any]]:
     }
 
 
-def _piece(table: pl.DataFrame, facts: Facts) -> Piece:
+def _piece(table: pl.DataFrame, facts: Facts, sifted: pl.DataFrame) -> Piece:
     read = _with_times(table, "created_at")
     # The last Timeline files run into 2015, whose own files have the same events, with ids.
     repeated = (pl.col("event_id") < 0) & (pl.col("created_at") >= TIMELINE_END)
-    events = read.filter(_is_named(), _is_possible("created_at"), ~repeated, pl.col("type") != "")
+    usable = _is_possible("created_at") & (pl.col("type") != "")
+    events = read.filter(_is_named(), usable, ~repeated)
+    dropped = _with_times(sifted, "created_at").filter(usable)
     # There is a row for every repository of every hour, so it has a name only if it has no id.
     name = pl.when(pl.col("repo_id").is_null()).then("repo")
     owners = first_sightings(
@@ -81,9 +99,10 @@ def _piece(table: pl.DataFrame, facts: Facts) -> Piece:
     described = _dated(facts.repos().filter(_is_named()))
     return Piece(
         events=events.drop("in_org"),
+        dropped=dropped,
         repo_facts=pl.concat([owners, described], how="diagonal"),
         user_facts=_dated(facts.users()),
-        skipped=read.height - events.height,
+        skipped=read.height - events.height + sifted.height - dropped.height,
     )
 
 

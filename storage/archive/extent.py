@@ -34,17 +34,17 @@ class Extent:
     _repos: list[pl.DataFrame] = field(default_factory=list)
     _actors: set[str | None] = field(default_factory=set)
 
-    def add(self, events: pl.DataFrame) -> None:
-        if events.is_empty():
-            return
+    def add(self, events: pl.DataFrame, dropped: pl.DataFrame) -> None:
+        """Take in some events, and the type and time of those that a filter left out."""
         time = pl.col("created_at")
-        first, last, timeline = events.select(
-            first=time.min(), last=time.max(), timeline=(pl.col("event_id") < 0).sum()
-        ).row(0)
+        every = pl.concat([events.select(dropped.columns), dropped])
+        if every.is_empty():
+            return
+        first, last = every.select(first=time.min(), last=time.max()).row(0)
         self.first, self.last = min(first, self.first or first), max(last, self.last or last)
-        self.events += events.height
-        self.timeline_events += timeline
-        hourly = events.group_by(time.dt.truncate("1h").alias("hour"), "type")
+        self.events += every.height
+        self.timeline_events += int((events["event_id"] < 0).sum())
+        hourly = every.group_by(time.dt.truncate("1h").alias("hour"), "type")
         self._volumes.append(hourly.agg(count=pl.len().cast(pl.Int64)))
         self._repos.append(events.select("repo_id", "repo"))
         if len(self._repos) > 16:
@@ -52,10 +52,11 @@ class Extent:
         self._actors |= {events["actor"].min(), events["actor"].max()}  # type: ignore[arg-type]
 
     def volume(self) -> pl.DataFrame:
+        """Return the number of events by hour and type."""
         return pl.concat(self._volumes).group_by("hour", "type").sum().sort("hour", "type")
 
     def whole(self, period: Period) -> list[Interval] | None:
-        """The intervals observed for all repositories, or None if the events belie the name."""
+        """Return the intervals observed for all repositories, or None if the name is wrong."""
         hourly = self._hourly()
         if self.events:
             pacific = 2 * self.timeline_events > self.events
@@ -77,13 +78,13 @@ class Extent:
         return [(start, end)] if start < end else []
 
     def part_of_an_hour(self) -> Interval | None:
-        """The span of the events, if they are too many and too close to be a whole hour's."""
+        """Return the events' span, if they are too many and too close to be a whole hour's."""
         span = self._span()
         is_short = span and span[1] - span[0] < SHORTEST_WHOLE_HOUR
         return span if is_short and self.events >= IMPLAUSIBLE_SILENCE else None
 
     def excerpt(self) -> pl.DataFrame:
-        """Coverage of a file that may be any selection: its own repositories, types and span."""
+        """Return the coverage of an arbitrary selection: its own repositories, types and span."""
         span = self._span()
         if span is None:
             return intervals([])
@@ -105,11 +106,12 @@ class Extent:
 
 
 def intervals(rows: list[Interval]) -> pl.DataFrame:
+    """Return the intervals as a table with start and end."""
     return pl.DataFrame(rows, schema={"start": TIME, "end": TIME}, orient="row")
 
 
 def _without_holes(span: Interval, hourly: dict[datetime, int]) -> list[Interval]:
-    """Joined hours may lack some, and nothing else in the file would say so."""
+    """Cut implausible silences out of the span, since a file of joined hours may lack some."""
     start, end = span
     rate = median_low(hourly.values()) if hourly else 0
     busy = sorted(hour for hour in hourly if start - HOUR < hour < end)

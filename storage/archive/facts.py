@@ -36,6 +36,7 @@ class Facts:
         self._repos, self._users = Builder(_REPO_ROW), Builder(_USER_ROW)
 
     def add(self, events: list[Event]) -> None:
+        """Gather what these events' payloads say."""
         repos: list[Any] = []
         users: list[Any] = []
         for event in events:
@@ -49,22 +50,24 @@ class Facts:
             elif payload.forkee and isinstance(payload.forkee, Profile):
                 repos += _profile_row(event, payload.forkee, event.actor.login)
             if payload.comment:
-                users += _user_row(event, payload.comment.user)
+                users += user_row(event, payload.comment.user)
             if type(event) is Converted and event.original:
                 repos += _timeline_rows(event, event.original)
-                users += _user_row(event, event.original.actor_attributes)
+                users += user_row(event, event.original.actor_attributes)
         self._repos.add_rows(repos)
         self._users.add_rows(users)
 
     def repos(self) -> pl.DataFrame:
+        """Return the rows gathered about repositories."""
         return self._repos.build().with_columns(pl.col("language").replace("", None))
 
     def users(self) -> pl.DataFrame:
+        """Return the rows gathered about users."""
         return self._users.build()
 
 
 def first_sightings(facts: pl.DataFrame) -> pl.DataFrame:
-    """Each distinct row once, with the earliest time it was seen."""
+    """Return each distinct row once, with the earliest time it was seen."""
     content = [name for name in facts.columns if name != "observed_at"]
     return facts.group_by(content, maintain_order=True).agg(pl.col("observed_at").min())
 
@@ -101,7 +104,8 @@ def _timeline_rows(event: Event, record: TimelineEvent) -> Row:
     return (*row, event.created_at, None, repo_in_url(record.url), *about, record.actor, None, None)
 
 
-def _user_row(event: Event, user: User | None) -> Row:
+def user_row(event: Event, user: User | None) -> Row:
+    """Return the facts about an account, if its type is not plain from its login."""
     # Nearly every account is a User, and most bots say so in their login.
     if user and user.type in ("Bot", "Organization") and not (user.login or "").endswith("[bot]"):
         return (event.created_at, user.id, user.login, user.type) if user.login else ()

@@ -63,8 +63,8 @@ def _events(
     batch: Batch, records: Records, period: Period | None, only: Filter
 ) -> Iterator[pl.DataFrame]:
     extent, repo_facts, user_facts = Extent(), [], []
-    for piece in pieces(records):
-        extent.add(piece.events)
+    for piece in pieces(records, only):
+        extent.add(piece.events, piece.dropped)
         batch.skipped += piece.skipped
         events, facts = only.apply(piece.events, piece.repo_facts)
         repo_facts.append(facts)

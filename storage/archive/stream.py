@@ -60,6 +60,7 @@ class Records:
         self.bytes_read = 0
 
     def __iter__(self) -> Iterator[list[Event]]:
+        self.unreadable = self.bytes_read = 0
         if self.path.is_file() and self.path.stat().st_size == 0:
             raise InputError(f"{self.label} is empty (0 bytes). Download it again.")
         with unpacked(self.path, self.label) as content:

@@ -66,6 +66,7 @@ def _write(
         rows.write_parquet(
             draft,
             compression="zstd" if packed else "lz4",
+            compression_level=1 if packed else None,  # 3% larger than the default, and quicker
             statistics=packed or last - first > DAY,  # an hour's file is always read whole
             row_group_size=_GROUP_ROWS,
         )
