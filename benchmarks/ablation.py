@@ -56,7 +56,7 @@ def main() -> None:
     past, later = split.past, split.history(split.origin + timedelta(arguments.days))
     torch.set_num_threads(1)
     for seed in range(arguments.seed, arguments.seed + arguments.seeds):
-        users = fit_groups(past, split.profiles, GroupSettings(), seed)
+        users = fit_groups(past, GroupSettings(), seed)
         repos = fit_embeddings(past, GraphSettings(), seed)
         before, after = (
             variants(each, later_groups(users, split, each), users.activity, repos.of(each))

@@ -17,7 +17,7 @@ from pathlib import Path
 import polars as pl
 from cost import GITEVOLVE, measure
 
-from models.evaluation.names import DEFAULT_MODEL
+from models.registry import DEFAULT_MODEL
 
 RATIOS = ("count_crps", "daily_crps", "type_crps", "count_mae", "quiet_brier")
 VALUES = ("cover80", "gap_ks")

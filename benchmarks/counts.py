@@ -19,11 +19,10 @@ from joblib import Parallel, delayed
 from scipy.stats import bootstrap
 from split import Split, split_parser
 
-from models.evaluation.baselines import baseline_paths, distinct_paths
-from models.evaluation.names import BASELINES, DEFAULT_MODEL
 from models.evaluation.window import Window
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, N_TYPES, TYPES
+from models.registry import BASELINES, DEFAULT_MODEL, baseline_paths, distinct_paths
 from models.simulator.paths import Paths
 
 # The levels that Chronos-2 was trained on.

@@ -55,9 +55,9 @@ class Trained:
 
 def train_lstm(split: Split, seed: int) -> Trained:
     past, pace = split.past, Pace()
-    users = fit_groups(past, split.profiles, GroupSettings(), seed)
+    users = fit_groups(past, GroupSettings(), seed)
     repos = fit_embeddings(past, GraphSettings(), seed)
-    groups = users.of_events(past, split.profiles)
+    groups = users.of_events(past)
     sequences = Sequences(past, groups, users.activity, repos.of(past))
     watch = LambdaCallback(
         on_train_epoch_start=lambda *_: pace.start(),
@@ -75,8 +75,8 @@ def later_groups(users: UserGroups, split: Split, later: History) -> np.ndarray:
         (pl.col("time") < split.past.origin) | pl.col("actor").is_first_distinct()
     )
     known = known.sort("index").drop("index")
-    members = known.select(
-        "actor", group=users.of_events(replace(later, events=known), split.profiles)
-    ).unique("actor")
+    members = known.select("actor", group=users.of_events(replace(later, events=known))).unique(
+        "actor"
+    )
     groups = later.events.join(members, "actor", "left", nulls_equal=True, maintain_order="left")
     return groups["group"].to_numpy()

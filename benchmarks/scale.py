@@ -24,7 +24,7 @@ from cost import GITEVOLVE, Cost, measure
 from storage.synthetic.activity import START, generate
 from storage.synthetic.files import write_archive
 from storage.workspace import Workspace
-from tasks.simulation.survey import MAX_EVENTS
+from tasks.simulation.checks import MAX_EVENTS
 
 DAYS = 731
 EVENTS_A_REPO = 198  # so that 100,000 stay within the 20 million events that a cohort may have

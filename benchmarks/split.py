@@ -6,8 +6,6 @@ from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 
-import polars as pl
-
 from models.history.history import History
 from storage.cohort import Cohort
 from storage.days import midnight
@@ -32,15 +30,11 @@ class Split:
         events = selection.events
         if known_at_origin:
             events = events.join(self.past.repos, "key", "semi", maintain_order="left")
-        return History.of(selection.repos, events, selection.coverage, before)
+        return History.of(selection.repos, events, selection.coverage, before, selection.users)
 
     @cached_property
     def past(self) -> History:
         return self.history(self.origin)
-
-    @cached_property
-    def profiles(self) -> pl.DataFrame:
-        return self.select(self.origin).users
 
 
 def split_parser(description: str | None) -> argparse.ArgumentParser:

@@ -1,99 +1,105 @@
 """`evaluate`: forecasts from past origins, scored against what happened beside the baselines."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import polars as pl
 
-from flows.pipeline import forecast
 from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
-from flows.scoreboard import scoreboard
 from flows.settings.simulate import EvaluateSettings
+from flows.simulate import sample, train
 from models.errors import NotEnoughData
-from models.evaluation.names import BASELINES
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from storage.workspace import REPORT
 from tasks.history import select_history, submit_history
 from tasks.report.evaluation import report_evaluation
-from tasks.runtime.outcome import Outcome
-from tasks.runtime.stage import Result, gather
+from tasks.runtime.futures import gather
+from tasks.runtime.result import Result
+from tasks.simulation.checks import check_history
 from tasks.simulation.files import load_notes
 from tasks.simulation.results import collect_paths
 from tasks.simulation.scoring import pool_scores, score_window
-from tasks.simulation.survey import survey
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What `evaluate` returns. The frames have the rows of the files of the same names."""
+
+    metrics: pl.DataFrame
+    losses: pl.DataFrame
+    bounds: list[datetime]  # each window's origin, and then the last one's end
+    notes: list[str]  # what a reader of the scores must know
+    details: list[str]
+    files: list[Path]
 
 
 @command_flow
-def evaluate(settings: EvaluateSettings) -> Outcome:
+def evaluate(settings: EvaluateSettings) -> Evaluation:
+    """Score past forecasts against what happened, beside simple baselines."""
     store, days, paths, seed = Store(settings.space), settings.days, settings.paths, settings.seed
     bounds = _bounds(settings, store.end(settings.cohort, seed))
-    selections, notes = _select(settings, bounds)
-    histories = dict(zip(bounds[:-1], selections, strict=False))
-    samples = [
-        sampled
-        for model in dict.fromkeys(settings.model)
-        for sampled in forecast(settings, model, (selections[0], bounds[0]), histories)
-    ]
-    collected = collect_paths.submit(samples)
-    scores = []
-    for (origin, selected), later in zip(histories.items(), selections[1:], strict=True):
-        shards = {
-            s.model: s.shards for s in samples if s.origin == origin and s.model not in BASELINES
-        }
-        scores.append(score_window.submit(selected, later, origin, days, shards, paths, seed))
-    scored = gather(scores, "Scoring")
-    pooled, notes = pool_scores(scored, seed), [*store.missing(settings.cohort), *notes]
-    report = report_evaluation.submit(
-        samples, selections[-1], scored, pooled, days, paths, remarks(settings.space, notes)
-    )
-    metrics, (kept, reported) = pooled / "metrics.parquet", gather([collected, report])
-    files = [metrics, kept / "paths.parquet", reported / REPORT]
-    return (
-        Outcome([_period(settings, bounds), *notes])
-        + scoreboard(pl.read_parquet(metrics, glob=False))
-        + Outcome(files=deliver(files, output_folder(settings, "evaluate")))
-    )
+    histories, details = _select(settings, bounds)
+    pasts = dict(zip(bounds, histories[:-1], strict=False))
+
+    simulators = map(settings.simulator, dict.fromkeys(settings.model))
+    models = [train(simulator, histories[0], bounds[0]) for simulator in simulators]
+    samples = [sampled for model in models for sampled in sample(model, pasts, days, paths, seed)]
+
+    scoring = []
+    for (origin, past), later in zip(pasts.items(), histories[1:], strict=True):
+        sampled = {s.model: (s.shards, paths) for s in samples if s.origin == origin}
+        scoring.append(score_window.submit(past, later, origin, days, sampled, paths, seed))
+    collecting = collect_paths.submit(samples)
+    scores = gather(scoring, "Scoring")
+    pooled, notes = pool_scores(scores, seed), store.missing(settings.cohort)
+    said = remarks(settings.space, [*notes, *details])
+    reporting = report_evaluation.submit(samples, histories[-1], scores, pooled, days, paths, said)
+
+    collected, report = gather([collecting, reporting])
+    tables = [pooled / "metrics.parquet", pooled / "losses.parquet"]
+    files = [*tables, collected / "paths.parquet", report / REPORT]
+    metrics, losses = (pl.read_parquet(table, glob=False) for table in tables)
+    delivered = deliver(files, output_folder(settings, "evaluate"))
+    return Evaluation(metrics, losses, bounds, notes, details, delivered)
 
 
 def _bounds(settings: EvaluateSettings, end: datetime) -> list[datetime]:
-    """Each window's origin, and then the last one's end."""
+    """Return each window's origin, and then the last one's end."""
     step = timedelta(settings.days)
     origin = midnight(settings.origin) if settings.origin else end - settings.windows * step
     fitting = (end - origin) // step
     if fitting < settings.windows:
         advice = f"Give --windows {fitting}, or" if fitting > 0 else "Give"
         raise InputError(
-            f"{_windows(settings)} from {origin:%Y-%m-%d} would run past the data, which ends on "
-            f"{end - timedelta(1):%Y-%m-%d}. {advice} an earlier --origin."
+            f"{some_windows(settings.windows, settings.days)} from {origin:%Y-%m-%d} would run "
+            f"past the data, which ends on {end - timedelta(1):%Y-%m-%d}. {advice} an earlier "
+            "--origin."
         )
     return [origin + window * step for window in range(settings.windows + 1)]
 
 
 def _select(settings: EvaluateSettings, bounds: list[datetime]) -> tuple[list[Result], list[str]]:
-    """The history before each bound, of the cohort as it was chosen before the first."""
+    """Return the history before each bound, of the cohort as chosen at the first, and notes."""
     space, cohort, seed, origin = settings.space, settings.cohort, settings.seed, bounds[0]
     try:
         first = select_history(space, cohort, origin, origin, seed)
-        surveyed = survey(first, origin, settings.days, settings.paths, settings.windows)
+        checked = check_history(first, origin, settings.days, settings.paths, settings.windows)
     except (InputError, NotEnoughData) as error:
         if settings.origin:
             raise
         raise InputError(
-            f"{error} (The origin is {_windows(settings)} before the end of the data; fewer "
-            "--windows make it later.)"
+            f"{error} (The origin is {some_windows(settings.windows, settings.days)} before the "
+            "end of the data; fewer --windows make it later.)"
         ) from error
     later = [submit_history(space, cohort, bound, origin, seed) for bound in bounds[1:]]
-    return [first, *gather(later, "Selecting history")], load_notes(surveyed)
+    return [first, *gather(later, "Selecting history")], load_notes(checked)
 
 
-def _windows(settings: EvaluateSettings) -> str:
-    windows, days = settings.windows, settings.days
+def some_windows(windows: int, days: int) -> str:
+    """Put a number of windows and their length into words."""
     return f"{windows} window{'s' * (windows > 1)} of {days} day{'s' * (days > 1)}"
-
-
-def _period(settings: EvaluateSettings, bounds: list[datetime]) -> str:
-    period = f"{bounds[0]:%Y-%m-%d} to {bounds[-1] - timedelta(1):%Y-%m-%d}"
-    return f"Scored what was observed of {_windows(settings)}, from {period}."

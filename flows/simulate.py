@@ -1,67 +1,141 @@
-"""`simulate`: sampled futures of a cohort, and what to expect of each repository."""
+"""`simulate`: sampled futures of a cohort, and what to expect of each repository.
 
-from datetime import UTC, datetime, timedelta
-from typing import Any
+history -> user groups, embeddings -> training -> shards of paths -> forecast, watchlist, report
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
 
 import polars as pl
+from prefect import unmapped
+from prefect.futures import PrefectFuture
 
-from flows.pipeline import forecast
 from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.simulate import SimulateSettings
-from flows.watch import watch, watch_outcome
-from models.simulator.summary import TOTAL
+from flows.watch import watch
+from models.paper.simulator import Paper
+from models.simulator.count_first import CountFirst
+from models.simulator.interface import Simulator
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from storage.workspace import REPORT
 from tasks.history import select_history
-from tasks.report.portraits import distinct_futures
 from tasks.report.simulation import report_simulation
-from tasks.report.wording import chance, mean
-from tasks.runtime.outcome import Outcome, Table
-from tasks.runtime.stage import gather
+from tasks.runtime.futures import gather
+from tasks.runtime.result import Result
+from tasks.simulation.checks import check_history
 from tasks.simulation.files import load_notes
-from tasks.simulation.results import collect_paths, summarise
-from tasks.simulation.survey import survey
-from tasks.watch.results import read_table
+from tasks.simulation.inputs import embed_repos, group_users
+from tasks.simulation.results import Sampled, collect_inputs, collect_paths, summarise
+from tasks.simulation.sampling import plan_window, sample_paths, sample_window, shard_numbers
+from tasks.simulation.training import fit_model, train_counts, train_events, train_paper
+from tasks.watch.results import Watched
 
-REPOS_SHOWN = 15
+
+@dataclass(frozen=True)
+class Simulation:
+    """What `simulate` returns. `forecast` has the rows of forecast.parquet."""
+
+    forecast: pl.DataFrame
+    paths: int
+    watched: Watched
+    notes: list[str]
+    files: list[Path]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A simulator, and the tasks that train it."""
+
+    simulator: Simulator
+    networks: list[PrefectFuture[Result]]
+    inputs: list[PrefectFuture[Result]]  # the groups and the embeddings, if it has them
 
 
 @command_flow
-def simulate(settings: SimulateSettings) -> Outcome:
-    store, seed = Store(settings.space), settings.seed
+def simulate(settings: SimulateSettings) -> Simulation:
+    """Forecast what will happen in some repositories."""
+    store, days, paths, seed = Store(settings.space), settings.days, settings.paths, settings.seed
     cohort = store.drop_unknown_repos(settings.cohort)  # the watchlist lists the others
     end = store.end(cohort, seed)
     origin, cut = _origins(settings, end)
-    past = selected = select_history(settings.space, cohort, origin, cut, seed)
-    notes = load_notes(survey(selected, origin, settings.days, settings.paths))
+    history = past = select_history(settings.space, cohort, origin, cut, seed)
+    notes = load_notes(check_history(history, origin, days, paths))
     if cut < origin:
         past = select_history(settings.space, cohort, cut, cut, seed)
-        survey(past, cut, settings.days, settings.paths)  # refuses a history too short to train on
-    [sampled] = forecast(settings, settings.model, (past, cut), {origin: selected})
-    summary, paths = gather(
-        [summarise.submit(sampled, settings.days, settings.paths), collect_paths.submit([sampled])]
-    )
+        check_history(past, cut, days, paths)
+
+    model = train(settings.simulator(settings.model), past, cut)
+    [sampled] = sample(model, {origin: history}, days, paths, seed)
+
+    tables = [collect_paths.submit([sampled]), collect_inputs.submit(sampled)]
+    summary = summarise(sampled, days, paths)
     watched = watch(settings, (past, cut), sampled, summary, end)
-    request = (settings.days, settings.paths, remarks(settings.space, notes))
-    [report] = gather([report_simulation.submit(sampled, summary, watched, *request)])
-    files = [summary / "forecast.parquet", paths / "paths.parquet", *watched.files, report / REPORT]
-    futures = distinct_futures(settings.model, settings.paths)
-    return (
-        Outcome([_period(origin, settings.days), *notes])
-        + watch_outcome(watched)
-        + Outcome(
-            tables=[_busiest(read_table(summary, "forecast"), futures)],
-            files=deliver(files, output_folder(settings, "simulate")),
-        )
+    report = report_simulation(
+        sampled, summary, watched, days, paths, remarks(settings.space, notes)
     )
+    files = [file for result in (summary, *gather(tables)) for file in result.folder.iterdir()]
+    files = [*sorted(files), *watched.files, report / REPORT]
+    forecast = pl.read_parquet(summary / "forecast.parquet", glob=False)
+    return Simulation(
+        forecast, paths, watched, notes, deliver(files, output_folder(settings, "simulate"))
+    )
+
+
+def train(simulator: Simulator, history: Result, origin: datetime) -> Trained:
+    """Submit a simulator's training. Each step of the two neural models is cached by itself."""
+    if not (type(simulator) is CountFirst or type(simulator) is Paper):
+        return Trained(simulator, [fit_model.submit(simulator, history, origin)], [])
+
+    (grouping, graph), seed = simulator.input_settings(), simulator.seed
+    groups = group_users.submit(history, origin, grouping, seed)
+    embeddings = embed_repos.submit(history, origin, graph, seed)
+    if isinstance(simulator, Paper):
+        # How much is decoded later has no bearing on the training, which stays cached.
+        learner = simulator.model_copy(update={"most_events": 1})
+        networks = [train_paper.submit(learner, history, origin, groups, embeddings)]
+    else:
+        networks = [
+            train_counts.submit(history, origin, simulator.training, seed),
+            train_events.submit(history, origin, groups, embeddings, simulator.training, seed),
+        ]
+    return Trained(simulator, networks, [groups, embeddings])
+
+
+def sample(
+    model: Trained, histories: dict[datetime, Result], days: int, paths: int, seed: int
+) -> list[Sampled]:
+    """Sample a model's paths from each origin, given the history before it."""
+    if type(model.simulator) is CountFirst:
+        planning = [
+            plan_window.submit(history, origin, *model.inputs, days, paths)
+            for origin, history in histories.items()
+        ]
+        counts, events = map(unmapped, model.networks)
+        windows = [
+            list(sample_paths.map(shard_numbers(plan), plan, origin, counts, events, paths, seed))
+            for origin, plan in zip(histories, gather(planning, "Preparing shards"), strict=True)
+        ]
+    else:
+        learned = [*model.inputs, *model.networks]
+        windows = [
+            [sample_window.submit(model.simulator, learned, history, origin, days, paths, seed)]
+            for origin, history in histories.items()
+        ]
+    gather(model.networks)
+    gather([shard for shards in windows for shard in shards], "Simulating")
+    return [
+        Sampled(model.simulator.name, origin, history, gather(shards), *gather(model.inputs))
+        for (origin, history), shards in zip(histories.items(), windows, strict=True)
+    ]
 
 
 def _origins(settings: SimulateSettings, end: datetime) -> tuple[datetime, datetime]:
-    """Where the forecast starts, and where the training data ends."""
+    """Return where the forecast starts, and where the training data ends."""
     origin = midnight(settings.origin) if settings.origin else end
     if origin > end:
         raise InputError(
@@ -75,32 +149,3 @@ def _origins(settings: SimulateSettings, end: datetime) -> tuple[datetime, datet
             "would have seen what it forecasts. Give an earlier date."
         )
     return origin, cut
-
-
-def _period(origin: datetime, days: int) -> str:
-    age = (datetime.now(UTC) - origin).days
-    when = "today" if age <= 0 else f"{age:,} day{'s' * (age > 1)} ago"
-    last = origin + timedelta(days - 1)
-    return f"Forecast for {origin:%Y-%m-%d} to {last:%Y-%m-%d}. The origin is {when}."
-
-
-def _expectation(row: dict[str, Any], futures: int) -> dict[str, Any]:
-    own_rate = {"at own rate": mean(row["baseline"])}
-    if futures == 1:
-        return {"repository": row["repo"], "events": row["q50"], **own_rate}
-    return {
-        "repository": row["repo"],
-        "median": row["q50"],
-        "80% interval": f"{row['q10']:,} to {row['q90']:,}",
-        "mean": mean(row["mean"]),
-        **own_rate,
-        "chance of none": chance(row["p_quiet"]),
-    }
-
-
-def _busiest(forecasts: pl.DataFrame, futures: int) -> Table:
-    totals = forecasts.filter(type=TOTAL, status="forecast")
-    rows = totals.sort("mean", "repo", descending=[True, False]).head(REPOS_SHOWN)
-    shown = [_expectation(row, futures) for row in rows.to_dicts()]
-    part = f", the busiest {rows.height} of {totals.height:,}" * (totals.height > rows.height)
-    return Table(f"Events to expect{part}", shown)

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from flows.cli.summaries.watch import summarise_watch as watch_outcome  # noqa: F401
 from flows.settings.simulate import SimulateSettings
-from models.evaluation.names import BASELINES
 from models.pretrained.weights import WeightsFiles
+from models.registry import BASELINES
 from models.watch.names import WEIGHTS
 from storage.atomic import replacing
 from storage.cohort import Cohort

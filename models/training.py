@@ -3,10 +3,9 @@
 import copy
 import logging
 import math
-import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,18 +13,18 @@ import numpy as np
 import pytorch_lightning as lightning
 import torch
 
-_GLOBAL_GENERATOR = threading.RLock()
-
-logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
-logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
-warnings.filterwarnings("ignore", module="pytorch_lightning")
+from models.seeding import seeded
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Initialisation and dropout draw on torch's global generator, so threads take turns at it."""
-    with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+def _quiet() -> Iterator[None]:
+    """Hold back Lightning's advice and announcements for the length of a fit."""
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    with warnings.catch_warnings(), ExitStack() as undo:
+        warnings.filterwarnings("ignore", module="pytorch_lightning")
+        for logger in loggers:
+            undo.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
         yield
 
 
@@ -36,6 +35,8 @@ class TrainerOptions:
     callbacks: Sequence[lightning.Callback] = ()
     resume_from: str | None = None
     device: str = "auto"
+    # Gives the options of a second round of so many epochs, which has a checkpoint of its own.
+    second_round: Callable[[int], AbstractContextManager["TrainerOptions"]] | None = None
 
 
 @dataclass(frozen=True)
@@ -132,26 +133,26 @@ def fit(
     """
     options = options or TrainerOptions()
     best = KeepBest(patience)
-    on_gpu = options.device == "cuda" or (options.device == "auto" and torch.cuda.is_available())
-    trainer = lightning.Trainer(
-        accelerator="cuda" if on_gpu else "cpu",
-        devices=1,
-        max_epochs=epochs,
-        callbacks=[best, *options.callbacks],
-        gradient_clip_val=clip,
-        num_sanity_val_steps=-1,
-        limit_val_batches=None if validation else 0,
-        logger=False,
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-    )
-    with seeded(seed):
+    with seeded(seed), _quiet():
+        trainer = lightning.Trainer(
+            accelerator="cuda" if options.device == "cuda" else "cpu",
+            devices=1,
+            max_epochs=epochs,
+            callbacks=[best, *options.callbacks],
+            gradient_clip_val=clip,
+            num_sanity_val_steps=-1,
+            limit_val_batches=None if validation else 0,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        )
         trainer.fit(
             module.train(),
             _Epochs(trainer, draw, steps, seed),
             _Fixed(validation) if validation else None,
             ckpt_path=options.resume_from,
+            weights_only=True,
         )
     if best.weights:
         module.load_state_dict(best.weights)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytorch_lightning as lightning
@@ -14,11 +15,13 @@ from tasks.runtime.progress import progress, say
 
 
 @contextmanager
-def supervised(out: Path, title: str, epochs: int, device: str) -> Iterator[TrainerOptions]:
+def supervised(
+    out: Path, title: str, epochs: int, device: str, file: str = "first.ckpt"
+) -> Iterator[TrainerOptions]:
     """`out` is that of a resumable stage."""
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("There is no CUDA device here. Set --training.device to auto or cpu.")
-    checkpoint = out / "scratch" / "last.ckpt"
+    checkpoint = out / "scratch" / file
     if checkpoint.exists():
         say(f"{title}: going on from the last finished epoch.")
     with progress(title, epochs) as advance:
@@ -32,4 +35,6 @@ def supervised(out: Path, title: str, epochs: int, device: str) -> Iterator[Trai
             on_train_start=lambda trainer, _: advance(trainer.current_epoch),
             on_train_epoch_end=end_epoch,
         )
-        yield TrainerOptions([callback], str(checkpoint) if checkpoint.exists() else None, device)
+        resume_from = str(checkpoint) if checkpoint.exists() else None
+        again = partial(supervised, out, f"{title} on all data", device=device, file="second.ckpt")
+        yield TrainerOptions([callback], resume_from, device, again)

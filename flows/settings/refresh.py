@@ -8,7 +8,7 @@ from pydantic import Field
 from flows.settings import popularity
 from flows.settings.backfill import ARCHIVE, BackfillSettings
 from flows.settings.simulate import SimulateSettings, SimulatorSettings
-from models.evaluation.names import DEFAULT_MODEL, ModelName
+from models.registry import DEFAULT_MODEL, ModelName
 
 
 class RefreshSettings(SimulatorSettings):

@@ -5,21 +5,17 @@ from datetime import date
 from pydantic import Field
 
 from flows.settings.base import ModelRunSettings
-from models.evaluation.names import DEFAULT_MODEL, ModelName
-from models.history.vocabulary import MAX_HORIZON_DAYS
 from models.paper.settings import PaperSettings
+from models.registry import DEFAULT_MODEL, SIMULATORS, ModelName
 from models.repos.settings import GraphSettings
+from models.simulator.interface import Request, Simulator
 from models.simulator.settings import TrainingSettings
 from models.users.settings import GroupSettings
 
 
-class ForecastSettings(ModelRunSettings):
-    days: int = Field(
-        default=16, ge=1, le=MAX_HORIZON_DAYS, description="How many days a forecast covers."
-    )
-    paths: int = Field(
-        default=100, ge=1, le=1000, description="Futures to sample for each repository."
-    )
+class ForecastSettings(Request, ModelRunSettings):
+    """What every command that runs a simulator can be told."""
+
     graph: GraphSettings = Field(
         default=GraphSettings(), description="How repositories are embedded."
     )
@@ -33,6 +29,10 @@ class ForecastSettings(ModelRunSettings):
 
 class SimulatorSettings(ForecastSettings):
     groups: GroupSettings = Field(default=GroupSettings(), description="How users are grouped.")
+
+    def simulator(self, name: str) -> Simulator:
+        """Return the simulator with this name, set up with those of these settings that it has."""
+        return SIMULATORS[name].from_settings(self)
 
 
 class SimulateSettings(SimulatorSettings):

@@ -1,7 +1,4 @@
-"""Four untrained forecasts. Like the simulator, each gives its paths a few repositories at a time.
-
-None reads an unobserved stretch of the past as silence.
-"""
+"""Four simulators that learn nothing. None reads an unobserved stretch of the past as silence."""
 
 from collections.abc import Iterator
 
@@ -10,19 +7,15 @@ import numpy as np
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, N_TYPES, UNKNOWN_GROUP, WEEK_SECONDS
 from models.runs import runs
+from models.simulator.interface import Simulator
 from models.simulator.paths import Paths
 
-RESAMPLED_WEEKS = 12
 MEMORY = 30 * DAY_SECONDS
 GAMMA_SHAPE = 5
 REPOS_A_PART = 500
 PATHS_A_PART = 50_000
 EVENTS_A_PART = 2_000_000
 SEARCHED_WEEKS = 64
-
-
-def distinct_paths(name: str, paths: int) -> int:
-    return {"silence": 1, "replay": 1, "resample": RESAMPLED_WEEKS}.get(name, paths)
 
 
 def _observed_starts(
@@ -47,12 +40,9 @@ def _copied(history: History, repos: np.ndarray, starts: np.ndarray, horizon: in
         - starts[repos.searchsorted(history.repo[rows]), history.type[rows]]
     )
     event, path = np.nonzero((offset >= 0) & (offset < horizon))
-    return _paths(
-        history.repo[rows[event]],
-        path,
-        history.type[rows[event]],
-        history.origin + offset[event, path],
-    )
+    repo, kind = history.repo[rows[event]], history.type[rows[event]]
+    time = history.origin + offset[event, path]
+    return Paths(repo, path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
 
 
 def own_rates(history: History, repos: np.ndarray) -> np.ndarray:
@@ -68,25 +58,6 @@ def own_rates(history: History, repos: np.ndarray) -> np.ndarray:
     return count.reshape(-1, N_TYPES) / seen[:, :N_TYPES].clip(1e-3)
 
 
-def _at_own_rate(
-    history: History,
-    repos: np.ndarray,
-    types: np.ndarray,
-    horizon: int,
-    n: int,
-    rng: np.random.Generator,
-) -> Paths:
-    """`types` [repos, types] says which to draw."""
-    mood = rng.gamma(GAMMA_SHAPE, 1 / GAMMA_SHAPE, (len(repos), n, 1))
-    counts = rng.poisson((own_rates(history, repos) * types)[:, None] * horizon * mood)
-    repo, path, kind = (axis.repeat(counts[counts > 0]) for axis in np.nonzero(counts))
-    return _paths(repos[repo], path, kind, history.origin + rng.integers(horizon, size=len(repo)))
-
-
-def _paths(repo: np.ndarray, path: np.ndarray, kind: np.ndarray, time: np.ndarray) -> Paths:
-    return Paths(repo, path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
-
-
 def _parts(history: History, days: int, paths: int) -> Iterator[np.ndarray]:
     size = min(REPOS_A_PART, PATHS_A_PART // paths)
     for first in range(0, len(history.live), size):
@@ -95,26 +66,72 @@ def _parts(history: History, days: int, paths: int) -> Iterator[np.ndarray]:
             yield repos[rows]
 
 
-def baseline_paths(
-    name: str, history: History, days: int, paths: int, seed: int
-) -> Iterator[Paths]:
-    """`replay` repeats the last window, `resample` twelve earlier ones that start on the same
-    weekday, and `own-rate` draws gamma-Poisson counts at uniform times.
+def _same_weekday(horizon: int) -> np.ndarray:
+    """Return the lags of whole weeks at which a window ends before the origin."""
+    return (np.arange(SEARCHED_WEEKS) - (-horizon // WEEK_SECONDS)) * WEEK_SECONDS
 
-    A type with no observed stretch long enough to copy is drawn at its own rate too.
-    """
-    if name == "silence":
-        return
-    horizon, n = days * DAY_SECONDS, distinct_paths(name, paths)
-    rng = np.random.default_rng([seed, history.origin])
-    same_weekday = (np.arange(SEARCHED_WEEKS) - (-horizon // WEEK_SECONDS)) * WEEK_SECONDS
-    lags = {"replay": np.append(horizon, same_weekday), "resample": same_weekday}
-    for repos in _parts(history, days, paths):
-        to_draw, copies = history.forecast_types[repos], Paths.joined([])
-        if name in lags:
-            starts, found = _observed_starts(history, repos, lags[name], horizon, n)
-            copies = _copied(history, repos, starts, horizon)
-            copies = copies.take((to_draw & found)[repos.searchsorted(copies.repo), copies.type])
-            to_draw &= ~found
-        drawn = _at_own_rate(history, repos, to_draw, horizon, n, rng)
-        yield Paths.joined([copies, drawn]).in_order()
+
+class Baseline(Simulator):
+    """Copies a repository's earlier stretches, and draws at its own rate where it has none."""
+
+    def lags(self, horizon: int) -> np.ndarray | None:
+        """Return how long before the origin the stretches to copy start, the preferred first."""
+        return None
+
+    def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        for part in self.draw_distinct(history, days, paths, seed):
+            yield part.repeated(self.distinct or paths, paths)
+
+    def draw_distinct(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Yield only the paths that differ. They are all that scoring needs."""
+        horizon, n = days * DAY_SECONDS, self.distinct or paths
+        rng, lags = np.random.default_rng([seed, history.origin]), self.lags(horizon)
+        for repos in _parts(history, days, paths):
+            to_draw, copies = history.forecast_types[repos], Paths.joined([])
+            if lags is not None:
+                starts, found = _observed_starts(history, repos, lags, horizon, n)
+                copies = _copied(history, repos, starts, horizon)
+                cells = repos.searchsorted(copies.repo), copies.type
+                copies = copies.take((to_draw & found)[cells])
+                to_draw &= ~found
+            pace = rng.gamma(GAMMA_SHAPE, 1 / GAMMA_SHAPE, (len(repos), n, 1))
+            counts = rng.poisson((own_rates(history, repos) * to_draw)[:, None] * horizon * pace)
+            end = history.origin + horizon
+            drawn = Paths.at_uniform_times(repos, counts, history.origin, end, rng)
+            yield Paths.joined([copies, drawn]).in_order()
+
+
+class Silence(Baseline):
+    """Forecasts that nothing will happen."""
+
+    name: str = "silence"
+    distinct = 1
+
+    def draw_distinct(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        return iter(())
+
+
+class Replay(Baseline):
+    """Forecasts that the last window will repeat."""
+
+    name: str = "replay"
+    distinct = 1
+
+    def lags(self, horizon: int) -> np.ndarray:
+        return np.append(horizon, _same_weekday(horizon))
+
+
+class Resample(Baseline):
+    """Takes as its paths twelve earlier windows that start on the origin's weekday."""
+
+    name: str = "resample"
+    distinct = 12
+
+    def lags(self, horizon: int) -> np.ndarray:
+        return _same_weekday(horizon)
+
+
+class OwnRate(Baseline):
+    """Draws gamma-Poisson counts at each repository's recent rate, at uniform times."""
+
+    name: str = "own-rate"

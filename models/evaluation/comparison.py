@@ -1,61 +1,57 @@
-"""Pools the windows' losses, and compares each model with the best baseline."""
+"""Compares each model's losses with the best baseline's, and says how sure the difference is."""
+
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
 
-from models.evaluation.bootstrap import difference_interval
-from models.evaluation.metrics import ks_distance
-from models.evaluation.names import BASELINES, LOSSES
-
-TRUTH = "truth"
+RESAMPLES = 1000
 
 
-def _gap_distances(gaps: pl.DataFrame) -> pl.DataFrame:
-    table = gaps.pivot("model", index="seconds", values="count", aggregate_function="sum")
-    table = table.sort("seconds").fill_null(0)
-    models = [name for name in table.columns[1:] if name != TRUTH and TRUTH in table.columns]
-    distances = [ks_distance(table[TRUTH].to_numpy(), table[name].to_numpy()) for name in models]
-    return pl.DataFrame(
-        [models, distances], {"model": pl.String, "gap_ks": pl.Float64}, orient="col"
-    )
+def difference_interval(differences: np.ndarray, cases: np.ndarray, seed: int) -> np.ndarray:
+    """Return the 95% interval [2, ...] of a mean difference, by resampling whole repositories.
+
+    `differences` [..., repos, losses] holds each repository's sums over its number of `cases`.
+    """
+    rng, n = np.random.default_rng(seed), len(cases)
+    picks = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
+    means = np.stack([pick @ differences / (pick @ cases) for pick in picks])
+    return np.quantile(means, [0.025, 0.975], axis=0)
 
 
-def _against_best(losses: pl.DataFrame, seed: int) -> pl.DataFrame:
-    by_repo = (
-        losses.group_by("model", "key").agg(pl.col(LOSSES).sum(), windows=pl.len()).sort("key")
-    )
-    parts = {
-        name: part for (name,), part in sorted(by_repo.partition_by("model", as_dict=True).items())
-    }
-    sums = np.stack([part.select(LOSSES).to_numpy() for part in parts.values()])
-    windows, names = parts[BASELINES[0]]["windows"].to_numpy(), list(parts)
-    totals = sums.sum(axis=1)  # [models, losses]
-    best = np.where(np.isin(names, BASELINES)[:, None], totals, np.inf).argmin(axis=0)
+def against_best_baseline(
+    losses: pl.DataFrame,
+    metrics: Sequence[str],
+    baselines: Collection[str],
+    seed: int,
+    repo: str = "key",
+) -> pl.DataFrame:
+    """Return each model's mean of each metric, beside that of the best baseline for the metric.
+
+    `losses` has a row for each `model` and case, with a column for each metric, and the case's
+    repository in the column that `repo` names. All models have the same cases. The result has
+    model, metric, value, best_baseline, ratio, difference, difference_low and difference_high.
+    """
+    names = losses["model"].unique(maintain_order=True).to_list()
+    by_repo = losses.group_by("model", repo).agg(pl.col(metrics).sum(), cases=pl.len())
+    by_repo = by_repo.sort(pl.col("model").cast(pl.Enum(names)), repo)
+    sums = by_repo.select(metrics).to_numpy(order="c").reshape(len(names), -1, len(metrics))
+    cases, totals = by_repo["cases"].to_numpy()[: sums.shape[1]], sums.sum(axis=1)
+    rivals = np.array([names.index(name) for name in sorted(baselines)])
+    best = rivals[totals[rivals].argmin(axis=0)]
     of_best = np.take_along_axis(sums, best[None, None], axis=0)
-    low, high = difference_interval(sums - of_best, windows, seed)
+    low, high = difference_interval(sums - of_best, cases, seed)
     return pl.DataFrame(
         {
             "model": model,
-            "metric": loss,
+            "metric": metric,
+            "value": totals[i, j] / cases.sum(),
             "best_baseline": names[best[j]],
             "ratio": totals[i, j] / totals[best[j], j] if totals[best[j], j] else None,
-            "difference": (totals[i, j] - totals[best[j], j]) / windows.sum(),
+            "difference": (totals[i, j] - totals[best[j], j]) / cases.sum(),
             "difference_low": low[i, j],
             "difference_high": high[i, j],
         }
         for i, model in enumerate(names)
-        for j, loss in enumerate(LOSSES)
-    )
-
-
-def compare(losses: pl.DataFrame, gaps: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """One row for each model and metric. Losses are means for one repository and window."""
-    means = losses.group_by("model", maintain_order=True).agg(pl.col(*LOSSES, "cover80").mean())
-    return (
-        means.join(_gap_distances(gaps), on="model", how="left", maintain_order="left")
-        .unpivot(index="model", variable_name="metric")
-        .join(
-            _against_best(losses, seed), on=["model", "metric"], how="left", maintain_order="left"
-        )
-        .with_columns(pl.selectors.float().round(9))
-    )
+        for j, metric in enumerate(metrics)
+    ).cast({"ratio": pl.Float64})

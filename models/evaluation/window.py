@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from models.evaluation import metrics
-from models.evaluation.names import LOSSES
+from models.evaluation.metrics import LOSSES, WindowCounts, cover80
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, N_TYPES
 from models.simulator.paths import Paths
@@ -25,12 +24,16 @@ def _gaps(paths: Paths) -> np.ndarray:
     return np.diff(paths.time)[(np.diff(paths.repo) == 0) & (np.diff(paths.path) == 0)]
 
 
-def _tally(seconds: list[np.ndarray]) -> pl.DataFrame:
-    return pl.DataFrame({"seconds": np.concatenate(seconds)}).group_by("seconds").len("count")
+def _tally(seconds: np.ndarray) -> pl.DataFrame:
+    tally = pl.DataFrame({"seconds": seconds}).group_by("seconds").len("count")
+    return tally.cast(pl.Int64)
 
 
 class Window:
-    """Only what was observed is compared: other times and types are left out on both sides."""
+    """The time between the end of one history and the end of a later one, and what happened in it.
+
+    Only what was observed is compared: other times and types are left out on both sides.
+    """
 
     def __init__(self, past: History, later: History) -> None:
         self.past, self.later, self.number = past, later, _same_repos(past, later)
@@ -46,58 +49,48 @@ class Window:
         zero = np.zeros(len(rows), np.int64)
         real = Paths(earlier[later.repo[rows]], zero, later.type[rows], zero, later.time[rows])
         self.truth = self.observed(real.in_order())
-        self.actual = [counts[..., 0] for counts in self._counts(self.truth, len(past), 1)]
+        self.actual = WindowCounts(
+            *(part[..., 0] for part in self._counts(self.truth, len(past), 1))
+        )
 
     def observed(self, paths: Paths) -> Paths:
+        """Return those of the events that would have been observed."""
         observed = self.later.observed
         seen = observed.seen[observed.segment(self.number[paths.repo], paths.time), paths.type]
         return paths.take(seen & self.types[paths.repo, paths.type])
 
-    def _counts(self, paths: Paths, repos: int, n: int) -> list[np.ndarray]:
-        """[repos, types, paths] and [repos, days, paths]."""
+    def _counts(self, paths: Paths, repos: int, n: int) -> WindowCounts:
         day = (paths.time - self.past.origin) // DAY_SECONDS
-        return [
+        by_type, by_day = (
             np.bincount(
                 (paths.repo * cells + cell) * n + paths.path, minlength=repos * cells * n
             ).reshape(repos, cells, n)
             for cell, cells in ((paths.type, N_TYPES), (day, self.days))
-        ]
-
-    def _losses(self, paths: Paths, repos: np.ndarray, n: int) -> np.ndarray:
-        by_type, by_day = self._counts(
-            paths._replace(repo=repos.searchsorted(paths.repo)), len(repos), n
         )
-        real_types, real_days = (counts[repos] for counts in self.actual)
-        total, real = by_type.sum(axis=1), real_types.sum(axis=1)
-        return np.column_stack(
-            [
-                metrics.median_error(total, real),
-                metrics.crps(total, real),
-                metrics.crps(by_type, real_types).sum(axis=1),
-                metrics.crps(by_day, real_days).sum(axis=1),
-                metrics.quiet_brier(total, real),
-                metrics.cover80(total, real),
-            ]
-        )
+        return WindowCounts(by_type.sum(axis=1), by_type, by_day)
 
     def true_gaps(self) -> pl.DataFrame:
-        return _tally([_gaps(self.truth)])
+        """Count the real gaps between a repository's events, by their length in seconds."""
+        return _tally(_gaps(self.truth))
 
     def score(self, parts: Iterable[Paths], n: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Each repository's losses, and the gaps between events. No repository spans two parts."""
-        nothing, everyone = Paths.joined([]), np.arange(len(self.past))
-        losses = self._losses(nothing, everyone, 1)
-        losses[:, -1] = metrics.cover80(np.zeros((1, n)), self.actual[0].sum(axis=1))
-        gaps = [_tally([nothing.time])]
-        for part in map(self.observed, parts):
-            repos = np.unique(part.repo)
-            losses[repos] = self._losses(part, repos, n)
-            gaps.append(_tally([_gaps(part)]))
+        """Return the losses of each scored repository's `n` paths, and the count of their gaps."""
+        # A repository that is in no part has only empty paths.
+        nothing = Paths.joined([])
+        silence = self._counts(nothing, len(self.past), 1)
+        scores = {name: loss(silence, self.actual).astype(float) for name, loss in LOSSES.items()}
+        covered, gaps = cover80(np.zeros((1, n)), self.actual.total), [_tally(nothing.time)]
+        for part in map(self.observed, parts if len(self.scored) else ()):
+            repos, row = np.unique(part.repo, return_inverse=True)
+            forecast = self._counts(part._replace(repo=row), len(repos), n)
+            truth = WindowCounts(*(counts[repos] for counts in self.actual))
+            for name, loss in LOSSES.items():
+                scores[name][repos] = loss(forecast, truth)
+            covered[repos] = cover80(forecast.total, truth.total)
+            gaps.append(_tally(_gaps(part)))
         # Coverage of a dormant repository's certain zero says little, and one path has no interval.
-        active = np.unique(
-            self.past.repo[self.past.time > self.past.origin - ACTIVE_DAYS * DAY_SECONDS]
-        )
-        losses[~np.isin(everyone, active) | (n == 1), -1] = np.nan
-        table = pl.DataFrame(losses, [*LOSSES, "cover80"]).fill_nan(None)
-        table = self.past.repos.select("key").hstack(table)[self.scored]
-        return table, pl.concat(gaps).group_by("seconds").agg(pl.col("count").cast(pl.Int64).sum())
+        lately = self.past.time > self.past.origin - ACTIVE_DAYS * DAY_SECONDS
+        active = np.bincount(self.past.repo[lately], minlength=len(self.past)) > 0
+        scores["cover80"] = np.where(active & (n > 1), covered, np.nan)
+        table = self.past.repos.select("repo", "key", **scores).fill_nan(None)
+        return table[self.scored], pl.concat(gaps).group_by("seconds").sum()

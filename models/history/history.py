@@ -1,6 +1,7 @@
 """A cohort's events of the ten modelled types, and what was observed, before an origin."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -13,20 +14,34 @@ from models.history.vocabulary import ALL_SECONDS, DAY_SECONDS, MEMORY_DAYS, N_T
 
 STALE_DAYS = 14
 MIN_OBSERVED_DAYS = 7
+PROFILE_COUNTS = ("followers", "following", "repos", "stars", "forks", "impact")
+_PROFILES = pl.Schema(
+    dict.fromkeys(["actor", "user_type", "country"], str) | dict.fromkeys(PROFILE_COUNTS, int)
+)
 
 
 def is_bot(actor: pl.Expr) -> pl.Expr:
-    return actor.str.ends_with("[bot]") | (actor.str.to_lowercase() == "copilot")
+    """Tell whether an actor is a bot. The store spells every bot that it knows `name[bot]`."""
+    return actor.str.ends_with("[bot]")
 
 
-@dataclass(frozen=True)
+def as_datetime(seconds: pl.Expr) -> pl.Expr:
+    """Turn seconds since 1970 into times in UTC."""
+    return pl.from_epoch(seconds).cast(pl.Datetime("us", "UTC"))
+
+
+@dataclass(frozen=True, repr=False)
 class History:
-    """Repositories are numbered by their row in `repos`; times are seconds since 1970."""
+    """All that was known of some repositories before an origin. `to_frame` gives the events.
+
+    Inside, repositories are numbered by their row in `repos`, and times are seconds since 1970.
+    """
 
     origin: int
     repos: pl.DataFrame
     events: pl.DataFrame  # repo, type, time, actor, action; by repo and time
     observed: Observed
+    profiles: pl.DataFrame = field(default_factory=_PROFILES.to_frame)  # of the users who have one
 
     @classmethod
     def of(
@@ -35,7 +50,9 @@ class History:
         events: pl.DataFrame | pl.LazyFrame,
         coverage: pl.DataFrame,
         origin: datetime,
+        profiles: pl.DataFrame | None = None,
     ) -> "History":
+        """Make a history from the tables that the store selects."""
         repos = repos.sort("key")
         modelled = events.lazy().filter(pl.col("type").is_in(TYPES), pl.col("created_at") < origin)
         numbered = modelled.select(
@@ -49,13 +66,15 @@ class History:
         if not moments.to_series().is_sorted():
             numbered = numbered.sort("repo", "time", maintain_order=True)
         observed = Observed.of(repos["scope"].to_numpy(), coverage)
-        return cls(int(origin.timestamp()), repos, numbered, observed)._without_the_eventless()
+        profiles = _PROFILES.to_frame() if profiles is None else profiles
+        history = cls(int(origin.timestamp()), repos, numbered, observed, profiles)
+        return history._without_the_eventless()
 
     def _without_the_eventless(self) -> "History":
         if self.events.is_empty():
             raise NotEnoughData(
                 "The cohort has no event of the ten modelled types before "
-                f"{datetime.fromtimestamp(self.origin, UTC):%Y-%m-%d}. "
+                f"{self.end:%Y-%m-%d}. "
                 "Choose a later origin, or ingest earlier data."
             )
         repo = self.events["repo"].to_numpy()
@@ -63,20 +82,51 @@ class History:
         kept[repo] = True
         events = self.events.with_columns(repo=(kept.cumsum(dtype=np.int32) - 1)[repo])
         observed = replace(self.observed, repo_scope=self.observed.repo_scope[kept])
-        return History(self.origin, self.repos.filter(kept), events, observed)
+        return History(self.origin, self.repos.filter(kept), events, observed, self.profiles)
 
     def before(self, origin: datetime) -> "History":
-        """As it was at an origin that is no later than its own."""
+        """Return the history cut at an earlier origin. Facts and gaps stay as they are."""
         end = int(origin.timestamp())
         events = self.events.filter(pl.col("time") < end)
-        return History(end, self.repos, events, self.observed.before(end))._without_the_eventless()
+        earlier = replace(self, origin=end, events=events, observed=self.observed.before(end))
+        return earlier._without_the_eventless()
+
+    def as_of(self, origins: Sequence[datetime]) -> Iterator["History"]:
+        """Yield the history as it was at each of some earlier origins, for a backtest."""
+        return map(self.before, origins)
 
     def only(self, repos: np.ndarray) -> "History":
+        """Return the history of the repositories with these numbers."""
         events = self.events.filter(pl.col("repo").is_in(repos.tolist()))
         return replace(self, events=events)._without_the_eventless()
 
     def __len__(self) -> int:
         return self.repos.height
+
+    def __repr__(self) -> str:
+        size = f"{self.events.height:,} events of {len(self):,} repositories"
+        return f"<History: {size} before {self.end:%Y-%m-%d}>"
+
+    @property
+    def end(self) -> datetime:
+        """The origin as a time in UTC: the history ends there, and a forecast starts there."""
+        return datetime.fromtimestamp(self.origin, UTC)
+
+    def to_frame(self) -> pl.DataFrame:
+        """Return the events, by repository and time: repo, type, action, actor, created_at."""
+        return self.events.select(
+            repo=self.repos["repo"].gather(self.repo),
+            type=pl.Series(TYPES).gather(self.type),
+            action=pl.col("action").cast(pl.String),
+            actor="actor",
+            created_at=as_datetime(pl.col("time")),
+        )
+
+    def coverage(self) -> pl.DataFrame:
+        """Return the stretches that were observed: repo, type, start, end."""
+        scopes = self.repos.select("repo", scope=self.observed.repo_scope)
+        stretches = scopes.join(self.observed.stretches(), on="scope", maintain_order="left_right")
+        return stretches.select("repo", "type", as_datetime(pl.col("start", "end")))
 
     @cached_property
     def repo(self) -> np.ndarray:

@@ -77,6 +77,17 @@ class Observed:
 
         return (until(end) - until(start)).clip(0)
 
+    def stretches(self) -> pl.DataFrame:
+        """Return each unbroken stretch in which a type was observed: scope, type, start, end."""
+        change = np.diff(self.seen[:, :N_TYPES].T.astype(np.int8), prepend=0)
+        (kind, opens), (_, closes) = np.nonzero(change > 0), np.nonzero(change < 0)
+        return pl.select(
+            scope=self.scope[opens],
+            type=pl.Series(TYPES).gather(kind),
+            start=self.start[opens],
+            end=self.start[closes],
+        )
+
     def last_seen(self) -> np.ndarray:
         """[repos]: when observation ended."""
         return self.start[np.searchsorted(self.scope, self.repo_scope, "right") - 1]

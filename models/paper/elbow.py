@@ -15,13 +15,11 @@ SILHOUETTE_SAMPLE = 4000
 _SCHEMA = pl.Schema({"groups": pl.Int64, "inertia": pl.Float64, "silhouette": pl.Float64})
 
 
-def group_fit(
-    history: History, profiles: pl.DataFrame, settings: GroupSettings, seed: int
-) -> pl.DataFrame:
+def group_fit(history: History, settings: GroupSettings, seed: int) -> pl.DataFrame:
     """Inertia is a user's mean squared distance from the centre. Small data ends the list early."""
-    users, rows = user_table(history, profiles, history.events), []
+    users, rows = user_table(history, history.events), []
     for count in sorted({*COUNTS, settings.count}):
-        groups = fit_groups(history, profiles, settings.model_copy(update={"count": count}), seed)
+        groups = fit_groups(history, settings.model_copy(update={"count": count}), seed)
         label = groups.members["group"].to_numpy() - RESERVED_GROUPS
         points, label = groups.centres.place(users)[label >= 0], label[label >= 0]
         if not len(label):

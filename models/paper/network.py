@@ -1,6 +1,7 @@
 """The paper's network: two LSTMs, then a branch each for the type, the group and the delay."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -51,6 +52,7 @@ def _likeliest(logits: Tensor, never: list[int]) -> np.ndarray:
 class PaperNetwork(nn.Module):
     def __init__(self, inputs: OneHotInputs, variant: Variant, settings: NetworkSettings) -> None:
         super().__init__()
+        self.arguments = {"inputs": inputs, "variant": variant, "settings": settings}
         self.variant, self.halved = variant, settings.bfloat16
         self.encoder = TokenEncoder(inputs, settings.first_lstm)
         self.second = nn.LSTM(settings.first_lstm, settings.second_lstm, batch_first=True)
@@ -77,3 +79,11 @@ class PaperNetwork(nn.Module):
         if self.variant.marker:
             delay[(kind == MARKER) | (group == NO_GROUP) | (delay > MONTH_SECONDS)] = MONTH_SECONDS
         return Triples(kind, group, delay)
+
+
+@dataclass(frozen=True)
+class PaperModel:
+    """A trained network, and the end of the period over which its activity features are taken."""
+
+    network: PaperNetwork
+    trained_before: int

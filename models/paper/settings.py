@@ -4,6 +4,17 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from models.users.settings import GroupSettings
+
+BOTS_AND_UNKNOWN = 2
+
+
+class ProfilesWhereKnown(GroupSettings):
+    """Groups by profile alone if half the users have one. Otherwise nearly all would be alike."""
+
+    def by_behaviour(self, profiled_share: float) -> bool:
+        return profiled_share < 0.5
+
 
 class NetworkSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -47,6 +58,12 @@ class PaperSettings(NetworkSettings):
     )
 
     @property
+    def group_settings(self) -> GroupSettings:
+        """How the paper's model groups users."""
+        kind = ProfilesWhereKnown if self.grouping == "auto" else GroupSettings
+        return kind(count=self.groups - BOTS_AND_UNKNOWN, behaviour=self.grouping != "profile")
+
+    @property
     def network(self) -> NetworkSettings:
-        """What training depends on, so that the other settings leave it cached."""
+        """The settings of the network and its training alone."""
         return NetworkSettings(**self.model_dump(include=set(NetworkSettings.model_fields)))

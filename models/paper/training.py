@@ -1,7 +1,6 @@
 """Trains the paper's network as the paper does: one window for each target, with plain Adam."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,19 +13,12 @@ from models.history.history import History
 from models.history.observed import ANY
 from models.history.tokens import Triples
 from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, START
-from models.paper.network import PaperNetwork, equation_1
+from models.paper.network import PaperModel, PaperNetwork, equation_1
 from models.paper.settings import NetworkSettings
 from models.paper.windows import TokenWindows, log_normalised
 from models.simulator.events.encoder import Steps
 from models.simulator.split import validation_start
 from models.training import FitReport, TrainerOptions, fit, seeded
-
-
-@dataclass(frozen=True)
-class PaperModel:
-    network: PaperNetwork
-    window: int
-    trained_before: int
 
 
 class PaperBatch(NamedTuple):
@@ -120,4 +112,4 @@ def fit_paper(
         options=options,
         clip=None,
     )
-    return PaperModel(network, windows.length, windows.trained_before), report
+    return PaperModel(network, windows.trained_before), report

@@ -32,7 +32,7 @@ def _continued(window: Window) -> tuple[History, np.ndarray]:
     new = new.filter(pl.col("repo") >= 0)
     new = new.filter(window.types[new["repo"].to_numpy(), new["type"].to_numpy()])
     events = pl.concat([past.events, new]).sort("repo", "time", maintain_order=True)
-    return History(later.origin, past.repos, events, observed), repos
+    return History(later.origin, past.repos, events, observed, later.profiles), repos
 
 
 class Truth:

@@ -10,7 +10,7 @@ from models.repos.graph import links
 from models.repos.profiles import ProfileEncoder
 from models.repos.sage import Sage
 from models.repos.settings import GraphSettings
-from models.training import seeded
+from models.seeding import seeded
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class RepoEmbeddings:
     settings: GraphSettings
     profiles: ProfileEncoder
     sage: Sage
-    keys: pl.Series
+    keys: list[str]
     vectors: np.ndarray  # [keys, size]
 
     def of(self, history: History) -> np.ndarray:
@@ -31,6 +31,10 @@ class RepoEmbeddings:
             vectors[later] = self.sage.embed(self.profiles.encode(history.repos), graph)[later]
         return vectors
 
+    def to_frame(self, history: History) -> pl.DataFrame:
+        """Return the embedding of each repository of a history: repo, embedding."""
+        return history.repos.select("repo", embedding=pl.Series(self.of(history)))
+
 
 def fit_embeddings(history: History, settings: GraphSettings, seed: int) -> RepoEmbeddings:
     profiles = ProfileEncoder.fit(history.repos, seed)
@@ -39,4 +43,4 @@ def fit_embeddings(history: History, settings: GraphSettings, seed: int) -> Repo
         sage = Sage(features.shape[1], settings.size)
     sage.learn(features, graph, np.random.default_rng(seed))
     vectors = sage.embed(features, graph)
-    return RepoEmbeddings(settings, profiles, sage, history.repos["key"], vectors)
+    return RepoEmbeddings(settings, profiles, sage, history.repos["key"].to_list(), vectors)

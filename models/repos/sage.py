@@ -4,14 +4,16 @@ The only module that imports DGL.
 """
 
 import os
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-os.environ["DGLBACKEND"] = "pytorch"
-import dgl
-from dgl.nn import SAGEConv
+# Without this variable, DGL prints a notice and writes a file into the home folder.
+with patch.dict(os.environ, DGLBACKEND="pytorch"):
+    import dgl
+    from dgl.nn import SAGEConv
 
 STEPS = 120
 LINKS_A_BATCH = 512
@@ -40,6 +42,7 @@ class Neighbours:
 class Sage(nn.Module):
     def __init__(self, features: int, size: int) -> None:
         super().__init__()
+        self.arguments = {"features": features, "size": size}
         self.first = SAGEConv(features, 2 * size, "mean", activation=torch.relu)
         self.second = SAGEConv(2 * size, size, "mean")
 

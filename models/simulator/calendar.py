@@ -7,6 +7,7 @@ from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, N_TYPES
 from models.simulator.clock import Clock
 
 RHYTHM_DAYS = 364
+DAYS_AHEAD = 2 * 366  # how far past the origin the clock runs
 YEARS = 8
 STANDARD_ERRORS = 3  # at which a date's usual excess is half believed
 
@@ -60,7 +61,7 @@ def _season(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
 def fit_clock(history: History) -> Clock:
     first_day = int(history.time.min() // DAY_SECONDS)
     past_days = history.origin // DAY_SECONDS - first_day
-    days = past_days + RHYTHM_DAYS
+    days = past_days + DAYS_AHEAD
     hour = np.arange(days * 24)
     share = _observed_share(history, first_day * 24, len(hour))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -56,12 +57,14 @@ class Annealed(lightning.LightningModule):
 
         The validation period is the newest, and so the most like what is to be forecast.
         """
+        options = options or TrainerOptions(device=settings.device)
         same = {"steps": steps, "patience": settings.patience, "seed": seed}
         report = fit(self, early, validation, epochs=settings.epochs, options=options, **same)
         # The best epoch is too noisy a guide to how much training the data can bear.
         if helpful := sum(loss < report.losses[0] for loss in report.losses):
             self.rate *= self.again**0.5
             epochs = math.ceil(helpful * self.again)
-            device = TrainerOptions(device=settings.device)
-            fit(self, everything, [], epochs=epochs, options=device, **same)
+            resumable = options.second_round
+            with resumable(epochs) if resumable else nullcontext(options) as second:
+                fit(self, everything, [], epochs=epochs, options=second, **same)
         return report

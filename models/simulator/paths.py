@@ -4,6 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
+
+from models.history.history import as_datetime
+from models.history.vocabulary import TYPES, UNKNOWN_GROUP
 
 
 class Paths(NamedTuple):
@@ -19,6 +23,25 @@ class Paths(NamedTuple):
     def joined(cls, parts: Iterable["Paths"]) -> "Paths":
         empty = [np.zeros(0, np.int64)] * len(cls._fields)
         return cls(*(np.concatenate(field) for field in zip(empty, *parts, strict=True)))
+
+    @classmethod
+    def at_uniform_times(
+        cls, repos: np.ndarray, counts: np.ndarray, start: int, end: int, rng: np.random.Generator
+    ) -> "Paths":
+        """Scatter `counts` [repos, paths, types] events of unknown users between two times."""
+        repo, path, kind = (axis.repeat(counts[counts > 0]) for axis in np.nonzero(counts))
+        time = start + rng.integers(end - start, size=len(repo))
+        return cls(repos[repo], path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
+
+    def to_frame(self, names: pl.Series) -> pl.DataFrame:
+        """Return repo, path, type, group and created_at, given the repositories' names."""
+        return pl.DataFrame(self._asdict()).select(
+            repo=names.gather(self.repo),
+            path=pl.col("path").cast(pl.Int32),
+            type=pl.Series(TYPES).gather(self.type),
+            group=pl.col("group").cast(pl.Int16),
+            created_at=as_datetime(pl.col("time")),
+        )
 
     def take(self, rows: np.ndarray) -> "Paths":
         return Paths(*(field[rows] for field in self))

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+Device = Literal["auto", "cpu", "cuda"]
+
 
 class TrainingSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -15,6 +17,7 @@ class TrainingSettings(BaseModel):
     width: int = Field(
         default=64, ge=4, le=1024, description="Units in the LSTM and in each hidden layer."
     )
-    device: Literal["auto", "cpu", "cuda"] = Field(
-        default="auto", description="Where to train; auto takes a CUDA GPU if there is one."
+    device: Device = Field(
+        default="auto",
+        description="Where to train. auto takes the CPU, since the GPU has not been tested.",
     )

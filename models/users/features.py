@@ -3,11 +3,10 @@
 import numpy as np
 import polars as pl
 
-from models.history.history import History
+from models.history.history import PROFILE_COUNTS, History
 from models.history.pieces import PERSON, by_actor, first_with_person
 from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, N_TOKENS, N_TYPES, TYPES
 
-PROFILE_COUNTS = ("followers", "following", "repos", "stars", "forks", "impact")
 TYPE_COUNTS = tuple(f"type_{kind}" for kind in range(N_TYPES))
 ACTIVITY_EVENTS = 3_000_000
 ACTIVITY_SIZE = 2 * (2 + N_TOKENS)
@@ -54,13 +53,13 @@ def _behaviour(events: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def user_table(history: History, profiles: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
+def user_table(history: History, events: pl.DataFrame) -> pl.DataFrame:
     """A row for each actor of `events`, by name. Known profile facts come before derived ones."""
     behaviour = pl.concat(map(_behaviour, by_actor(events)))
     behaviour = behaviour.with_columns(login=pl.col("actor").str.to_lowercase())
     derived = _derived_profiles(history)
     return (
-        behaviour.join(profiles.unique("actor", keep="last"), on="actor", how="left")
+        behaviour.join(history.profiles.unique("actor", keep="last"), on="actor", how="left")
         .join(derived, on="login", how="left", suffix="_derived")
         .with_columns(pl.coalesce(c, f"{c}_derived") for c in derived.columns[1:])
         .with_columns(pl.col(PROFILE_COUNTS).fill_null(0))

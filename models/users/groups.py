@@ -1,6 +1,6 @@
 """k-means groups of users, fitted once and applied to users seen at any later time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,9 +9,9 @@ from sklearn.metrics import pairwise_distances_argmin
 from threadpoolctl import threadpool_limits
 
 from models.categories import commonest, flags
-from models.history.history import History, is_bot
+from models.history.history import PROFILE_COUNTS, History, is_bot
 from models.history.vocabulary import BOT_GROUP, RESERVED_GROUPS, UNKNOWN_GROUP
-from models.users.features import PROFILE_COUNTS, TYPE_COUNTS, group_activity, user_table
+from models.users.features import TYPE_COUNTS, group_activity, user_table
 from models.users.settings import GroupSettings
 
 USERS_A_GROUP = 10
@@ -67,38 +67,56 @@ class UserGroups:
     members: pl.DataFrame  # actor, group
     activity: np.ndarray  # [groups, features], the reserved groups included
 
-    def of_events(self, history: History, profiles: pl.DataFrame) -> np.ndarray:
-        """Each event's group. Users keep the one they were fitted with; others get the nearest."""
-        groups = _of_events(history.events, self.members).copy()
-        later = groups == UNKNOWN_GROUP
-        events = history.events.filter(later)
-        groups[later] = _of_events(
-            events, self.centres.assign(user_table(history, profiles, events))
-        )
-        return groups
+    @property
+    def count(self) -> int:
+        """The number of groups, the reserved ones included."""
+        return len(self.activity)
+
+    def _with_newcomers(self, history: History, events: pl.DataFrame) -> pl.DataFrame:
+        """Return the members, and the nearest group of each other user, judged by `events`."""
+        others = events.join(self.members, on="actor", how="anti", maintain_order="left")
+        return pl.concat([self.members, self.centres.assign(user_table(history, others))])
+
+    def to_frame(self, history: History) -> pl.DataFrame:
+        """Return the group of each user of a history: actor, group."""
+        users = self._with_newcomers(history, history.events)
+        return users.join(history.events, on="actor", how="semi").sort("actor")
+
+    def of_events(self, history: History) -> np.ndarray:
+        """Return each event's group. Users keep their fitted one, and others get the nearest."""
+        return _of_events(history.events, self._with_newcomers(history, history.events))
+
+    def at_first_sight(self, history: History, past: History) -> np.ndarray:
+        """Return each event's group, such that none depends on a later event.
+
+        A user who is new since `past` is judged by their first event alone.
+        """
+        firsts = history.events.sort("time", "repo", "type").unique("actor", keep="first")
+        known = replace(past, profiles=history.profiles)
+        return _of_events(history.events, self._with_newcomers(known, firsts))
 
 
-def _fit_centres(people: pl.DataFrame, settings: GroupSettings, seed: int) -> Centres:
+def _fit_centres(people: pl.DataFrame, most: int, behaviour: bool, seed: int) -> Centres:
     countries = commonest(people["country"], COUNTRIES)
     sample = people.sample(min(FIT_SAMPLE, people.height), seed=seed)
-    features = _features(sample, countries, settings.behaviour)
+    features = _features(sample, countries, behaviour)
     if people.is_empty():
         features = np.zeros((1, features.shape[1]))
     # The floor keeps a rare flag from being stretched until it outweighs everything else.
     scale = features.std(axis=0).clip(0.5)
     # Most users act once, in one of a few ways, so distinct rows are far fewer than users.
     distinct, weight = np.unique((features / scale).round(2), axis=0, return_counts=True)
-    count = max(1, min(settings.count, len(distinct), people.height // USERS_A_GROUP))
+    count = max(1, min(most, len(distinct), people.height // USERS_A_GROUP))
     with threadpool_limits(1):
         means = KMeans(count, random_state=seed).fit(distinct, sample_weight=weight)
-    return Centres(countries, settings.behaviour, scale, means.cluster_centers_)
+    return Centres(countries, behaviour, scale, means.cluster_centers_)
 
 
-def fit_groups(
-    history: History, profiles: pl.DataFrame, settings: GroupSettings, seed: int
-) -> UserGroups:
-    users = user_table(history, profiles, history.events)
-    centres = _fit_centres(users.filter(~_IS_BOT), settings, seed)
+def fit_groups(history: History, settings: GroupSettings, seed: int) -> UserGroups:
+    """Cluster the people of a history. Bots and unknown actors have a group each."""
+    users = user_table(history, history.events)
+    behaviour = settings.by_behaviour(history.profiles["followers"].count() / max(users.height, 1))
+    centres = _fit_centres(users.filter(~_IS_BOT), settings.count, behaviour, seed)
     members, count = centres.assign(users), RESERVED_GROUPS + len(centres.points)
     activity = group_activity(history, _of_events(history.events, members), count)
     return UserGroups(centres, members.rechunk(), activity)

@@ -10,3 +10,7 @@ class GroupSettings(BaseModel):
     behaviour: bool = Field(
         default=True, description="Group users by what they do, as well as by their profiles."
     )
+
+    def by_behaviour(self, profiled_share: float) -> bool:
+        """Tell whether behaviour counts, given the share of the users with a follower count."""
+        return self.behaviour

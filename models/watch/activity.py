@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History, is_bot
-from models.history.vocabulary import ALL_DAYS, DAY_SECONDS, TYPES
+from models.history.marks import Marks
+from models.history.vocabulary import DAY_SECONDS, TYPES
 
 PUSH, PULL = TYPES.index("PushEvent"), TYPES.index("PullRequestEvent")
 STAR, ISSUE = TYPES.index("WatchEvent"), TYPES.index("IssuesEvent")
@@ -45,41 +46,6 @@ def _development_events(events: pl.DataFrame, bots: Collection[str]) -> pl.DataF
         .filter(_DEVELOPS & (~bot | lands_a_person))
         .select("repo", "time", person=pl.when(~bot).then("actor"))
     )
-
-
-@dataclass(frozen=True)
-class Marks:
-    """Things that happened, each in one repository on one day. Times are midnights."""
-
-    cell: np.ndarray  # ascending
-
-    @classmethod
-    def of(cls, events: pl.DataFrame) -> "Marks":
-        cell = pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY_SECONDS
-        return cls(events.select(cell).to_series().to_numpy())
-
-    @cached_property
-    def daily(self) -> "Marks":
-        return Marks(self.cell[np.diff(self.cell, prepend=-1) > 0])
-
-    @property
-    def repo(self) -> np.ndarray:
-        return self.cell // ALL_DAYS
-
-    @property
-    def time(self) -> np.ndarray:
-        return self.cell % ALL_DAYS * DAY_SECONDS
-
-    def _row(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY_SECONDS).clip(0))
-
-    def between(self, repo: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        return self._row(repo, end) - self._row(repo, start)
-
-    def last(self, repo: np.ndarray, time: np.ndarray, nth: int = 1) -> np.ndarray:
-        """The day of the nth last mark before `time`, or -1."""
-        cell = np.append(-1, self.cell)[(self._row(repo, time) - nth + 1).clip(0)]
-        return np.where(cell // ALL_DAYS == repo, cell % ALL_DAYS * DAY_SECONDS, -1)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from models.history.marks import Marks
 from models.history.vocabulary import ALL_DAYS, DAY_SECONDS
-from models.watch.activity import ISSUE, PULL, STAR, Marks
+from models.watch.activity import ISSUE, PULL, STAR
 from models.watch.cases import MONTH_DAYS, Cases
 from models.watch.names import QUIET_DAYS, YEAR_DAYS
 

@@ -6,16 +6,19 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import polars as pl
 import torch
+from pydantic import InstanceOf
 
 from models.history.history import STALE_DAYS, History
 from models.history.observed import ANY
-from models.history.vocabulary import DAY_SECONDS, UNKNOWN_GROUP
+from models.history.vocabulary import DAY_SECONDS
+from models.registry import DEFAULT_MODEL
 from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.network import CountNetwork, Counts
 from models.simulator.counts.sampling import draw_counts
 from models.simulator.counts.training import fit_counts
+from models.simulator.interface import Simulator
 from models.simulator.paths import Paths
 from models.simulator.settings import TrainingSettings
 from models.training import TrainerOptions
@@ -41,22 +44,25 @@ def shortened(settings: TrainingSettings) -> TrainingSettings:
     return settings.model_copy(update={"epochs": math.ceil(settings.epochs / 2)})
 
 
-def count_paths(
-    network: CountNetwork, features: WindowFeatures, past: History, days: int, paths: int, seed: int
-) -> Iterator[Paths]:
-    """Counts drawn from the end of `past`, at uniform times, so as to be scored like any paths."""
-    rng = np.random.default_rng([seed, past.origin])
-    numbers = features.history.repos["key"].search_sorted(past.repos["key"]).to_numpy().astype(int)
-    load = past.recent_rates[past.live] * days * paths / EVENTS_A_PART + 1 / REPOS_A_PART
-    for rows in runs(load):
-        repos = past.live[rows]
-        start, length = np.full(len(repos), past.origin), np.full(len(repos), days)
-        with torch.inference_mode():
-            forecast = network(features.describe(numbers[repos], start, length))
-            counts = draw_counts(forecast, paths, rng)
-        repo, path, kind = (axis.repeat(counts[counts > 0]) for axis in np.nonzero(counts))
-        time = past.origin + rng.integers(days * DAY_SECONDS, size=len(repo))
-        yield Paths(repos[repo], path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
+class CountsAlone(Simulator):
+    """A count head's counts at uniform times, so that they can be scored like any paths."""
+
+    name: str = DEFAULT_MODEL
+    network: InstanceOf[CountNetwork]
+    features: InstanceOf[WindowFeatures]
+
+    def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        rng, origin = np.random.default_rng([seed, history.origin]), history.origin
+        keys = self.features.history.repos["key"]
+        numbers = keys.search_sorted(history.repos["key"]).to_numpy().astype(int)
+        load = history.recent_rates[history.live] * days * paths / EVENTS_A_PART + 1 / REPOS_A_PART
+        for rows in runs(load):
+            repos = history.live[rows]
+            start, length = np.full(len(repos), origin), np.full(len(repos), days)
+            with torch.inference_mode():
+                forecast = self.network(self.features.describe(numbers[repos], start, length))
+                counts = draw_counts(forecast, paths, rng)
+            yield Paths.at_uniform_times(repos, counts, origin, origin + days * DAY_SECONDS, rng)
 
 
 def latest_window(

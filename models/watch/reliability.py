@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from models.evaluation.bootstrap import difference_interval
+from models.evaluation.comparison import against_best_baseline
 from models.history.vocabulary import DAY_SECONDS
 from models.watch.activity import DevelopmentLog
 from models.watch.cases import HORIZONS, Cases
@@ -80,20 +80,9 @@ def _own_share(cases: Cases, days: int) -> np.ndarray:
 def brier_skill(forecasts: pl.DataFrame, seed: int) -> pl.DataFrame:
     """Return each model's Brier score, and how it compares with the best baseline's."""
     names = [MODEL, *BASELINES]
-    errors = (pl.col(names) - pl.col("quiet").cast(pl.Float64)) ** 2
-    by_repo = forecasts.group_by("repo").agg(errors.sum(), windows=pl.len()).sort("repo")
-    sums, windows = by_repo.select(names).to_numpy(), by_repo["windows"].to_numpy()
-    brier = sums.sum(axis=0) / windows.sum()
-    best = 1 + brier[1:].argmin()
-    low, high = difference_interval(sums - sums[:, [best]], windows, seed)
-    return pl.DataFrame({"model": names, "value": brier}).with_columns(
-        metric=pl.lit("brier"),
-        best_baseline=pl.lit(names[best]),
-        ratio=pl.col("value") / brier[best] if brier[best] else None,
-        difference=brier - brier[best],
-        difference_low=low,
-        difference_high=high,
-    )
+    errors = forecasts.select("repo", (pl.col(names) - pl.col("quiet").cast(pl.Float64)) ** 2)
+    losses = errors.unpivot(index="repo", variable_name="model", value_name="brier")
+    return against_best_baseline(losses, ["brier"], BASELINES, seed, repo="repo")
 
 
 def reliability(forecasts: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from tasks.history import load_selection, save_selection
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 
 
 @stage(name="history since {since:%Y-%m-%d}", in_worker=False)

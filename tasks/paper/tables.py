@@ -1,14 +1,15 @@
 """The stage that writes the paper's tables, with the published values beside ours."""
 
+from itertools import starmap
 from pathlib import Path
 
 import polars as pl
 
-from models.evaluation.names import DEFAULT_MODEL, PAPER
 from models.paper.published import METRICS, published
 from models.paper.variants import UNTRAINED
-from tasks.runtime.outcome import Table
-from tasks.runtime.stage import Result, stage
+from models.registry import DEFAULT_MODEL, PAPER
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 
 TITLES = {2: "Simulation", 3: "Single events", 4: "Single task"}
 LOWER_IS_BETTER = ("dtw", "count_mae", "popularity_mae")
@@ -34,19 +35,18 @@ def _heading(metric: str) -> str:
     return " ".join(words.get(word, word).replace("bleu", "BLEU-") for word in metric.split("_"))
 
 
-def side_by_side(scores: pl.DataFrame) -> list[Table]:
+def side_by_side(scores: pl.DataFrame) -> dict[int, list[dict[str, str]]]:
+    """Return the rows of each table by its number. A cell has our value and the published one."""
     tables: dict[int, dict[str, dict[str, str]]] = {}
-    for score in scores.to_dicts():
-        row = tables.setdefault(score["table"], {}).setdefault(score["model"], {})
+    for score in scores.sort("table", maintain_order=True).to_dicts():
+        rows, model = tables.setdefault(score["table"], {}), score["model"]
+        row = rows.setdefault(model, {"model": model})
         row[_heading(score["metric"])] = _cell(score["value"], score["published"])
-    return [
-        Table(f"{TITLES[n]} (Table {n})", [{"model": name} | row for name, row in rows.items()])
-        for n, rows in sorted(tables.items())
-    ]
+    return {number: list(rows.values()) for number, rows in tables.items()}
 
 
 def verdicts(scores: pl.DataFrame) -> list[str]:
-    """Where `paper` leads the paper's other rows, and where an untrained row is as good."""
+    """Say where `paper` leads the paper's other rows, and where an untrained row is as good."""
     merit = pl.col("value") * pl.when(pl.col("metric").is_in(LOWER_IS_BETTER)).then(-1).otherwise(1)
     scores = scores.filter(pl.col("metric").is_in(METRICS)).drop_nulls("value")
     is_rival = pl.col("published").is_not_null() & (pl.col("model") != PAPER)
@@ -72,20 +72,21 @@ def verdicts(scores: pl.DataFrame) -> list[str]:
     return notes
 
 
-def _markdown(table: Table) -> str:
-    rule = ["---", *["--:"] * (len(table.columns) - 1)]
-    rows = [table.columns, rule, *(row.values() for row in table.rows)]
-    return "\n".join([f"## {table.title}", "", *(f"| {' | '.join(row)} |" for row in rows)])
+def _markdown(number: int, rows: list[dict[str, str]]) -> str:
+    lines = [rows[0], ["---", *["--:"] * (len(rows[0]) - 1)], *(row.values() for row in rows)]
+    title = f"## {TITLES[number]} (Table {number})"
+    return "\n".join([title, "", *(f"| {' | '.join(line)} |" for line in lines)])
 
 
 @stage(name="tables")
 def write_tables(
     out: Path, scored: list[Result], trained: dict[str, Result], notes: list[str]
 ) -> None:
+    """Write the tables as Parquet and Markdown, and each network's validation losses."""
     scores = pl.read_parquet([result / "scores.parquet" for result in scored], glob=False)
     scores = scores.join(published(), ["table", "model", "metric"], "left", maintain_order="left")
     scores.rechunk().write_parquet(out / "tables.parquet")
-    parts = [*notes, CAUTION, *map(_markdown, side_by_side(scores)), *verdicts(scores)]
+    parts = [*notes, CAUTION, *starmap(_markdown, side_by_side(scores).items()), *verdicts(scores)]
     text = "\n\n".join(["# The tables of the GitEvolve paper", *parts])
     (out / "tables.md").write_text(text + "\n", encoding="utf-8")
     losses = [

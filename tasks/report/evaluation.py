@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from models.evaluation.names import BASELINES
 from models.evaluation.window import Window
 from models.history.vocabulary import DAY_SECONDS
+from models.registry import BASELINES
 from models.report.skill import standings
 from models.simulator.summary import TOTAL, summarise_paths
 from tasks.report.page import Remarks, write_page

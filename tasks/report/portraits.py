@@ -6,24 +6,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from models.evaluation.baselines import distinct_paths
-from models.evaluation.names import PAPER
 from models.history.history import History
 from models.history.vocabulary import TYPES
+from models.registry import distinct_paths
 from models.report.portraits import ROLE_DAYS, portraits
 from models.report.roles import describe_groups
 from models.simulator.paths import Paths
 from models.watch.names import TYPE_WORDS
 from tasks.report.page import MOST_PORTRAITS
-from tasks.simulation.files import load_object, load_profiles
+from tasks.simulation.inputs import load_embeddings, load_groups
 from tasks.simulation.results import Sampled
 
 DESCRIPTION_LENGTH = 200
 PORTRAIT_SCRIPTS = ["portrait.js", "fan.js", "types.js"]
-
-
-def distinct_futures(model: str, paths: int) -> int:
-    return 1 if model == PAPER else distinct_paths(model, paths)
 
 
 def facts(history: History) -> pl.DataFrame:
@@ -50,15 +45,13 @@ def portrait_data(
     """What the scripts read. A baseline has neither groups nor embeddings."""
     roles = None
     if sampled.groups:
-        users = load_object(sampled.groups / "groups.pt")
-        groups = users.of_events(history, load_profiles(sampled.history))
-        roles = describe_groups(history, groups, len(users.activity))
+        users = load_groups(sampled.groups)
+        roles = describe_groups(history, users.of_events(history), users.count)
     table = portraits(history, repos, forecast, parts, days, paths, roles)
     if sampled.embeddings:
         from models.report.similar import most_similar
-        from tasks.simulation.inputs import load_embeddings
 
-        nearest = most_similar(load_embeddings(history, sampled.embeddings)[repos])
+        nearest = most_similar(load_embeddings(sampled.embeddings).of(history)[repos])
         table = table.with_columns(similar=pl.Series(nearest.tolist(), dtype=pl.List(pl.Int32)))
     return {
         "portraits": table,
@@ -69,5 +62,5 @@ def portrait_data(
         "model": sampled.model,
         "origin": sampled.origin.date(),
         "days": days,
-        "futures": distinct_futures(sampled.model, paths),
+        "futures": distinct_paths(sampled.model, paths),
     }

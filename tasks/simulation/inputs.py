@@ -1,23 +1,50 @@
-"""A history as the networks read it, given the fitted groups and embeddings."""
+"""The stages that group users and embed repositories, for the networks to read."""
 
-import numpy as np
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from models.history.history import History
-from models.repos.embeddings import RepoEmbeddings
-from models.simulator.events.sequences import Sequences
-from models.users.groups import UserGroups
-from tasks.runtime.stage import Result
-from tasks.simulation.files import load_object, load_profiles
+from models.repos.settings import GraphSettings
+from models.saving import load, save
+from models.users.settings import GroupSettings
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
+from tasks.simulation.files import load_history
+
+if TYPE_CHECKING:
+    from models.repos.embeddings import RepoEmbeddings
+    from models.users.groups import UserGroups
 
 
-def load_embeddings(history: History, embeddings: Result) -> np.ndarray:
-    repos: RepoEmbeddings = load_object(embeddings / "repos.pt")
-    return repos.of(history)
+@stage(name="group users")
+def group_users(
+    out: Path, history: Result, origin: datetime, settings: GroupSettings, seed: int
+) -> None:
+    """Cluster the users of a history."""
+    from models.users.groups import fit_groups
+
+    save(fit_groups(load_history(history, origin), settings, seed), out / "groups")
 
 
-def load_sequences(
-    history: History, selected: Result, groups: Result, embeddings: Result
-) -> Sequences:
-    users: UserGroups = load_object(groups / "groups.pt")
-    of_events = users.of_events(history, load_profiles(selected))
-    return Sequences(history, of_events, users.activity, load_embeddings(history, embeddings))
+@stage(name="embed repositories")
+def embed_repos(
+    out: Path, history: Result, origin: datetime, settings: GraphSettings, seed: int
+) -> None:
+    """Train GraphSAGE on the repositories of a history."""
+    from models.repos.embeddings import fit_embeddings
+
+    save(fit_embeddings(load_history(history, origin), settings, seed), out / "embeddings")
+
+
+def load_groups(groups: Result) -> "UserGroups":
+    """Read the result of `group_users`."""
+    from models.users.groups import UserGroups
+
+    return load(UserGroups, groups / "groups")
+
+
+def load_embeddings(embeddings: Result) -> "RepoEmbeddings":
+    """Read the result of `embed_repos`."""
+    from models.repos.embeddings import RepoEmbeddings
+
+    return load(RepoEmbeddings, embeddings / "embeddings")

@@ -1,6 +1,5 @@
 """The stages that write the files users keep, where repositories get their names."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,12 +7,13 @@ from pathlib import Path
 import polars as pl
 import pyarrow.parquet as pq
 
-from models.history.vocabulary import TYPES
 from models.simulator.paths import Paths
 from models.simulator.summary import summarise_paths
 from storage.schema import TIME
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths
+from tasks.simulation.inputs import load_embeddings, load_groups
 
 
 @dataclass(frozen=True)
@@ -30,33 +30,37 @@ class Sampled:
 
 
 def _named(sampled: Sampled, names: pl.Series, part: Paths) -> pl.DataFrame:
-    return pl.DataFrame(part._asdict()).select(
-        model=pl.repeat(sampled.model, pl.len()),
-        origin=pl.repeat(sampled.origin, pl.len(), dtype=TIME),
-        repo=names.gather(part.repo),
-        path=pl.col("path").cast(pl.Int32),
-        type=pl.Series(TYPES).gather(part.type),
-        group=pl.col("group").cast(pl.Int16),
-        created_at=pl.from_epoch("time").cast(TIME),
+    return part.to_frame(names).select(
+        pl.repeat(sampled.model, pl.len()).alias("model"),
+        pl.repeat(sampled.origin, pl.len(), dtype=TIME).alias("origin"),
+        pl.all(),
     )
-
-
-def _frames(samples: list[Sampled]) -> Iterator[pl.DataFrame]:
-    for sampled in samples:
-        names = load_history(sampled.history, sampled.origin).repos["repo"]
-        yield from (_named(sampled, names, part) for part in load_paths(sampled.shards))
 
 
 @stage(name="collect paths")
 def collect_paths(out: Path, samples: list[Sampled]) -> None:
+    """Write all the paths into one file, with a row for each event."""
     empty = _named(samples[0], pl.Series(dtype=pl.String), Paths.joined([])).to_arrow()
     with pq.ParquetWriter(out / "paths.parquet", empty.schema, compression="zstd") as writer:
-        for frame in _frames(samples):
-            writer.write_table(frame.to_arrow())
+        for sampled in samples:
+            names = load_history(sampled.history, sampled.origin).repos["repo"]
+            for part in load_paths(sampled.shards):
+                writer.write_table(_named(sampled, names, part).to_arrow())
+
+
+@stage(name="collect groups and embeddings")
+def collect_inputs(out: Path, sampled: Sampled) -> None:
+    """Write each user's group and each repository's embedding, if the model has them."""
+    if sampled.groups and sampled.embeddings:
+        history = load_history(sampled.history, sampled.origin)
+        load_groups(sampled.groups).to_frame(history).write_parquet(out / "groups.parquet")
+        embeddings = load_embeddings(sampled.embeddings).to_frame(history)
+        embeddings.write_parquet(out / "embeddings.parquet")
 
 
 @stage(name="summarise")
 def summarise(out: Path, sampled: Sampled, days: int, paths: int) -> None:
+    """Write each repository's expected events, with their intervals."""
     history = load_history(sampled.history, sampled.origin)
     table = summarise_paths(history, load_paths(sampled.shards), days, paths)
     table = table.with_columns(model=pl.lit(sampled.model), origin=sampled.origin, days=days)

@@ -5,52 +5,40 @@ from pathlib import Path
 
 import polars as pl
 
-from models.errors import NotEnoughData
-from models.evaluation.baselines import baseline_paths, distinct_paths
-from models.evaluation.comparison import TRUTH, compare
-from models.evaluation.names import BASELINES
+from models.evaluation import backtest
+from models.evaluation.backtest import Scores
 from models.evaluation.window import Window
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths
 
 
 @stage(name="score {origin:%Y-%m-%d}")
 def score_window(
     out: Path,
-    selected: Result,
+    history: Result,
     later: Result,
     origin: datetime,
     days: int,
-    shards: dict[str, list[Result]],
+    sampled: dict[str, tuple[list[Result], int]],
     paths: int,
     seed: int,
 ) -> None:
-    """`later` is the history at the window's end; `shards` holds the trained models' paths."""
-    past = load_history(selected, origin)
-    window = Window(past, load_history(later, origin + timedelta(days)))
-    entrants = {name: load_paths(results) for name, results in shards.items()}
-    entrants |= {name: baseline_paths(name, past, days, paths, seed) for name in BASELINES}
-    losses, gaps = [], [window.true_gaps().with_columns(model=pl.lit(TRUTH))]
-    for name, parts in entrants.items():
-        own_losses, own_gaps = window.score(parts, distinct_paths(name, paths))
-        losses.append(own_losses.with_columns(model=pl.lit(name), origin=origin))
-        gaps.append(own_gaps.with_columns(model=pl.lit(name)))
-    pl.concat(losses, rechunk=True).write_parquet(out / "losses.parquet")
-    all_gaps = pl.concat(gaps, how="vertical_relaxed").sort("model", "seconds")
-    all_gaps.rechunk().write_parquet(out / "gaps.parquet")
+    """Score each model's shards and number of paths, given the history at the window's end."""
+    window = Window(load_history(history, origin), load_history(later, origin + timedelta(days)))
+    forecasts = {name: (load_paths(shards), n) for name, (shards, n) in sampled.items()}
+    for name, table in backtest.score_window(window, forecasts, paths, seed)._asdict().items():
+        table.rechunk().write_parquet(out / f"{name}.parquet")
 
 
 @stage(name="metrics", in_worker=False)
-def pool_scores(out: Path, scores: list[Result], seed: int) -> None:
-    losses, gaps = (
-        pl.read_parquet([score / f"{name}.parquet" for score in scores], glob=False)
-        for name in ("losses", "gaps")
-    )
-    if losses.is_empty():
-        raise NotEnoughData(
-            "Nothing was observed in the windows to score. See `gitevolve status`, then choose "
-            "another origin or get the history with `gitevolve fetch`."
+def pool_scores(out: Path, windows: list[Result], seed: int) -> None:
+    """Write the metrics over all windows, and the losses of each repository and window."""
+    scores = Scores(
+        *(
+            pl.read_parquet([window / f"{name}.parquet" for window in windows], glob=False)
+            for name in Scores._fields
         )
-    scored = pl.lit(losses.select("key", "origin").n_unique())
-    metrics = compare(losses, gaps, seed).with_columns(scored=scored)
-    metrics.write_parquet(out / "metrics.parquet")
+    )
+    scores.metrics(seed).write_parquet(out / "metrics.parquet")
+    scores.losses.rechunk().write_parquet(out / "losses.parquet")

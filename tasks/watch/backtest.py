@@ -1,28 +1,23 @@
 """The stages that forecast the last windows before the origin, to score them and find surges."""
 
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from models.errors import NotEnoughData
-from models.evaluation.baselines import baseline_paths, distinct_paths
-from models.evaluation.comparison import compare
-from models.evaluation.names import BASELINES, DEFAULT_MODEL
-from models.evaluation.window import Window
+from models.evaluation.backtest import backtest
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, MAX_HORIZON_DAYS
-from models.simulator.paths import Paths
+from models.registry import BASELINES
+from models.saving import load, save
 from models.simulator.settings import TrainingSettings
 from models.simulator.split import validation_start
 from storage.schema import TIME
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history, load_object, profiled_bots, save_object
+from tasks.simulation.files import load_history, profiled_bots
 from tasks.watch.results import LATEST, conformed, skill_table
 
 WINDOWS = 6
@@ -30,7 +25,6 @@ MIN_PATHS, MAX_PATHS = 20, 100
 EVENTS_A_WINDOW = 1_500_000  # in all paths; a very busy cohort is scored on fewer
 MAX_REPOS = 2_000
 METRICS = ("count_mae", "count_crps", "type_crps", "quiet_brier", "cover80")
-_NO_GAPS = pl.DataFrame(schema={"model": pl.String, "seconds": pl.Int64, "count": pl.Int64})
 
 
 def _most_windows(days: int) -> int:
@@ -65,7 +59,7 @@ def train_backtest(
             out, "Training for the backtest", settings.epochs, settings.device
         ) as watch:
             network = fit_held_out(history, settings, seed, watch)
-        save_object(network, out / "held-out.pt")
+        save(network, out / "held-out")
 
 
 def _starts(trained: Result, origin: datetime, days: int) -> list[datetime]:
@@ -84,48 +78,31 @@ def _sample(history: History, before: datetime, seed: int) -> History:
     return history.only(np.random.default_rng(seed).permutation(repos)[:MAX_REPOS])
 
 
-def _losses(
-    history: History,
-    starts: list[datetime],
-    count_head: Callable[[History], Iterator[Paths]] | None,
-    days: int,
-    paths: int,
-    seed: int,
-) -> Iterator[pl.DataFrame]:
-    bounds = [*starts, starts[-1] + timedelta(days)]
-    histories = pairwise(map(history.before, bounds))
-    for start, (past, later) in zip(starts, histories, strict=True):
-        if not len((window := Window(past, later)).scored):
-            continue
-        entrants = {DEFAULT_MODEL: count_head(past)} if count_head else {}
-        baselines = {name: baseline_paths(name, past, days, paths, seed) for name in BASELINES}
-        for name, parts in [*entrants.items(), *baselines.items()]:
-            own, _ = window.score(parts, distinct_paths(name, paths))
-            yield own.with_columns(model=pl.lit(name), origin=start)
-
-
 @stage(name="backtest counts")
 def backtest_counts(
     out: Path, selected: Result, origin: datetime, trained: Result, days: int, paths: int, seed: int
 ) -> None:
     history = load_history(selected, origin)
-    starts, count_head, latest = _starts(trained, origin, days), None, None
+    starts, count_head, latest = _starts(trained, origin, days), [], None
     part = _sample(history, starts[0], seed) if starts else history
     affordable = int(EVENTS_A_WINDOW / (part.recent_rates.sum() * days + 1))
     paths = min(paths, MAX_PATHS, max(affordable, MIN_PATHS))
-    if (trained / "held-out.pt").exists():
-        from models.watch.held_out import count_paths, latest_window, window_features
+    if (trained / "held-out.json").exists():
+        from models.simulator.counts.network import CountNetwork
+        from models.watch.held_out import CountsAlone, latest_window, window_features
 
-        network = load_object(trained / "held-out.pt")
+        network = load(CountNetwork, trained / "held-out")
         features = window_features(history, history.before(starts[0]))
-        count_head = partial(count_paths, network, features, days=days, paths=paths, seed=seed)
+        count_head = [CountsAlone(network=network, features=features)]
         latest = latest_window(network, features, days, profiled_bots(selected))
     judged = pl.DataFrame() if latest is None else latest
     conformed(judged, LATEST).write_parquet(out / "latest.parquet")
 
     metrics, origins = pl.DataFrame(), pl.Series(dtype=TIME)
-    if starts and (losses := list(_losses(part, starts, count_head, days, paths, seed))):
-        scored = pl.concat(losses)
-        metrics = compare(scored, _NO_GAPS, seed).filter(pl.col("metric").is_in(METRICS))
-        origins = scored.filter(model=BASELINES[0])["origin"]
+    if starts:
+        bounds = [*starts, starts[-1] + timedelta(days)]
+        scores = backtest(part.as_of(bounds), count_head, paths, seed)
+        if scores.losses.height:
+            metrics = scores.metrics(seed).filter(pl.col("metric").is_in(METRICS))
+            origins = scores.losses.filter(model=BASELINES[0])["origin"]
     skill_table("counts", metrics, origins).write_parquet(out / "skill.parquet")

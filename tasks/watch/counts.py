@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from models.evaluation.names import BASELINES, DEFAULT_MODEL
+from models.registry import BASELINES, DEFAULT_MODEL
 from models.simulator.summary import TOTAL
 from tasks.runtime.result import Result
 from tasks.runtime.stage import stage

@@ -8,13 +8,13 @@ import polars as pl
 import pytest
 import torch
 
-from models.evaluation.baselines import baseline_paths, distinct_paths
 from models.history.history import History
 from models.history.vocabulary import TYPES
 from models.popularity.baselines import LastBin, MedianOfFive
 from models.popularity.lstm.model import SharedLstm
 from models.popularity.panel import Panel
 from models.popularity.protocol import future
+from models.registry import baseline_paths, distinct_paths
 from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
 from models.simulator.counts.sampling import draw_counts

@@ -7,11 +7,10 @@ import polars as pl
 
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, TYPES
-from storage.schema import TIME, USER_FACTS
+from storage.schema import TIME
 
 START = datetime(2023, 1, 2, tzinfo=UTC)  # a Monday
 T0 = int(START.timestamp())
-NO_PROFILES = USER_FACTS.to_frame().drop("actor_id", "observed_at", "timeless")
 
 
 def day(number):

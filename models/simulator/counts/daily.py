@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from models.history.history import History, is_bot
+from models.history.marks import CELL, Marks
 from models.history.pieces import by_repo, first_with_person
-from models.history.vocabulary import ALL_DAYS, DAY_SECONDS, N_TYPES, TYPES
+from models.history.vocabulary import DAY_SECONDS, N_TYPES, TYPES
 
 
 def _signals() -> dict[str, pl.Expr]:
@@ -31,9 +32,7 @@ N_SIGNALS = 2 + len(_signals())
 
 def _days(events: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The cells, and what each held: types, whether active, the root of its size, and signals."""
-    events = events.with_columns(
-        cell=pl.col("repo").cast(pl.Int64) * ALL_DAYS + pl.col("time") // DAY_SECONDS
-    )
+    events = events.with_columns(cell=CELL)
     flags = events.lazy().select(
         *((pl.col("type") == kind).alias(name) for kind, name in enumerate(TYPES)), **_signals()
     )
@@ -48,7 +47,7 @@ def _days(events: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class DailyCounts:
-    cell: np.ndarray  # [active days], ascending
+    days: Marks  # the active ones
     totals: np.ndarray  # [active days + 1, types + signals], before each cell
 
     @classmethod
@@ -60,15 +59,15 @@ class DailyCounts:
             rows = slice(done, done + len(cells))
             cell[rows], totals[1:][rows] = cells, totals[done] + held.cumsum(axis=0, dtype=np.int32)
             done = rows.stop
-        return cls(cell, totals)
-
-    def _row(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.cell, repo * ALL_DAYS + (time // DAY_SECONDS).clip(0))
+        return cls(Marks(cell), totals)
 
     def between(self, repo: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """[queries, types + signals], for intervals from one midnight to another."""
-        return self.totals[self._row(repo, end)] - self.totals[self._row(repo, start)]
+        return (
+            self.totals[self.days.position(repo, end)]
+            - self.totals[self.days.position(repo, start)]
+        )
 
     def last_active(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
         """The end of the last day with an event; there must be one before `time`."""
-        return (self.cell[self._row(repo, time) - 1] % ALL_DAYS + 1) * DAY_SECONDS
+        return self.days.last(repo, time) + DAY_SECONDS

@@ -116,6 +116,7 @@ class _Rates(nn.Module):
 class CountNetwork(nn.Module):
     def __init__(self, features: int, width: int) -> None:
         super().__init__()
+        self.arguments = {"features": features, "width": width}
         self.layers = nn.Sequential(
             _Layers(features, width), nn.SiLU(), _Layers(width, width), nn.SiLU()
         )

@@ -53,6 +53,12 @@ class OneHotInputs(nn.Module):
 
     def __init__(self, types: int, groups: int, embedding: int, numbers: int) -> None:
         super().__init__()
+        self.arguments = {
+            "types": types,
+            "groups": groups,
+            "embedding": embedding,
+            "numbers": numbers,
+        }
         self.types, self.groups = types, groups
         self.size = types + groups + embedding + numbers
 

@@ -25,6 +25,7 @@ class EventNetwork(TokenEncoder):
     def __init__(self, activity: Tensor, embedding: int, width: int) -> None:
         """`activity` [groups, features] holds the groups' activity features."""
         super().__init__(LearnedInputs(activity, embedding, TOKEN_INPUTS), width)
+        self.arguments = {"activity": activity, "embedding": embedding, "width": width}
         groups = len(activity)
         self.window = nn.Sequential(nn.Linear(width + WINDOW_INPUTS + N_TYPES, width), nn.SiLU())
         self.given_delay = nn.Embedding(N_BINS, width)

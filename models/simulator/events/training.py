@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from models.history.history import History
 from models.history.observed import ANY
-from models.history.vocabulary import DAY_SECONDS, MARKER, MAX_HORIZON_DAYS, MONTH_SECONDS, START
+from models.history.vocabulary import DAY_SECONDS, MARKER, MONTH_SECONDS, START
 from models.simulator.calendar import fit_clock
 from models.simulator.events import delays
 from models.simulator.events.encoder import Steps
@@ -27,6 +27,7 @@ WARM_UP = 8  # a chunk's first steps only build up the state
 CHUNKS_A_BATCH = 32
 VALIDATION_BATCHES = 12
 STEPS = 80
+REACH_DAYS = 90  # how far ahead a window ends in training, beyond a month's silence
 HALF_LIFE_DAYS = 200
 OPEN_SHARE = 0.25  # of the targets come with no window, as when one next event is predicted
 
@@ -97,7 +98,7 @@ class Examples:
         time, then = tokens.time[now], tokens.time[now + 1]
 
         # The end is drawn without looking ahead, and stops where coverage changes.
-        reach = (MAX_HORIZON_DAYS * DAY_SECONDS + MONTH_SECONDS) * rng.random(len(now)) ** 3
+        reach = (REACH_DAYS * DAY_SECONDS + MONTH_SECONDS) * rng.random(len(now)) ** 3
         segment = observed.segment(tokens.repo[now], time)
         limit = observed.end[segment].clip(max=end)
         stop = np.minimum(time + 1 + reach.astype(np.int64), limit)

@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from models.evaluation import metrics
-from models.evaluation.baselines import baseline_paths, distinct_paths
-from models.evaluation.names import BASELINES
 from models.evaluation.window import Window
+from models.registry import BASELINES, baseline_paths, distinct_paths
 from models.simulator.paths import Paths
 from tests.models.histories import events_of, history_of, poisson_events
 

@@ -15,7 +15,7 @@ from models.history.vocabulary import DAY_SECONDS, MARKER, N_TYPES, NO_GROUP, ST
 from models.repos.graph import links
 from models.simulator.counts.daily import DailyCounts
 from models.users.features import user_table
-from tests.models.histories import NO_PROFILES, T0, day, events_of, history_of, poisson_events
+from tests.models.histories import T0, day, events_of, history_of, poisson_events
 
 PUSH, WATCH = TYPES.index("PushEvent"), TYPES.index("WatchEvent")
 
@@ -108,7 +108,7 @@ def test_sums_over_pieces_do_not_depend_on_their_size(monkeypatch):
     history = history_of(poisson_events([5, 0.1, 3, 1, 2], 60), 60)
 
     def sums():
-        users = user_table(history, NO_PROFILES, history.events)
+        users = user_table(history, history.events)
         return users, DailyCounts.of(history).totals, links(history, shared_users=True)
 
     whole = sums()

@@ -10,7 +10,7 @@ from models.paper.experiments import simulation_scores, single_event_scores
 from models.paper.truth import Truth, median_path
 from models.simulator.paths import Paths
 from models.users.settings import GroupSettings
-from tests.models.histories import NO_PROFILES, T0, events_of, history_of
+from tests.models.histories import T0, events_of, history_of
 
 PUSH, WATCH = TYPES.index("PushEvent"), TYPES.index("WatchEvent")
 # From day 100 to 116: busy acts twice, dormant gets a marker, quiet has nothing, and a is new.
@@ -100,7 +100,7 @@ def test_the_median_path_counts_empty_paths():
 def test_the_elbow_and_the_silhouette_find_three_kinds_of_user():
     kinds = ("Watch", "Fork", "Push")
     rows = [("a/a", kind, 1, f"{kind}{n}") for kind in kinds for n in range(20)]
-    fit = group_fit(history_of(events_of(rows), 5), NO_PROFILES, GroupSettings(), 0)
+    fit = group_fit(history_of(events_of(rows), 5), GroupSettings(), 0)
     assert fit["groups"].to_list() == [2, 3]
     # Each kind is 2 along an axis of its own, and two of the three share a centre at first.
     assert fit["inertia"].to_list() == pytest.approx([2 * 2 / 3, 0], abs=1e-3)

@@ -4,28 +4,16 @@ import numpy as np
 import polars as pl
 import pytest
 
-from models.evaluation.baselines import baseline_paths, distinct_paths
-from models.evaluation.comparison import TRUTH, compare
-from models.evaluation.names import BASELINES, LOSSES
+from models.evaluation.backtest import score_window
+from models.evaluation.metrics import LOSSES
 from models.evaluation.window import Window
 from models.history.vocabulary import DAY_SECONDS
 from models.repos import sage
-from models.repos.embeddings import fit_embeddings
-from models.repos.settings import GraphSettings
-from models.simulator.calendar import fit_clock
-from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.training import fit_counts
-from models.simulator.events.sequences import Sequences
-from models.simulator.events.training import fit_events
-from models.simulator.forecast import plan_shards, sample_shard
+from models.simulator.count_first import CountFirst
 from models.simulator.paths import Paths
-from models.simulator.settings import TrainingSettings
 from models.simulator.summary import summarise_paths
-from models.users.groups import fit_groups
-from models.users.settings import GroupSettings
-from tests.models.histories import NO_PROFILES, events_of, history_of, poisson_events
+from tests.models.histories import events_of, history_of, poisson_events
 
-SMALL = TrainingSettings(epochs=1, width=4, device="cpu")
 STEADY = poisson_events([1, 0.2], 60)
 NEWCOMER = events_of([("n/new", "Push", 29.9, "u")])
 
@@ -46,15 +34,8 @@ CASES = {
 def test_odd_histories_get_sound_forecasts(monkeypatch, events, origin, covered, days, paths):
     monkeypatch.setattr(sage, "STEPS", 2)
     history = history_of(events, origin, covered)
-    users = fit_groups(history, NO_PROFILES, GroupSettings(), 0)
-    vectors = fit_embeddings(history, GraphSettings(size=2), 0).of(history)
-    sequences = Sequences(history, users.of_events(history, NO_PROFILES), users.activity, vectors)
-    head, counts_fit = fit_counts(WindowFeatures(history, fit_clock(history)), SMALL, 0)
-    lstm, events_fit = fit_events(history, sequences, SMALL, 0)
-    assert np.isfinite([*counts_fit.losses, *events_fit.losses]).all()
-
-    shards = plan_shards(history, sequences, days, paths)
-    parts = [part for shard in shards for part in sample_shard(head, lstm, shard, paths, 0)]
+    model = CountFirst(graph={"size": 2}, training={"epochs": 1, "width": 4}).fit(history)
+    parts = list(model.draw(history, days, paths, 0))
     sampled = Paths.joined(parts)
     assert (
         (sampled.time >= history.origin) & (sampled.time < history.origin + days * DAY_SECONDS)
@@ -65,14 +46,8 @@ def test_odd_histories_get_sound_forecasts(monkeypatch, events, origin, covered,
     assert totals["mean"].sum() == pytest.approx(len(sampled.time) / paths)
 
     window = Window(history, history_of(events, origin + days, covered))
-    entrants = {name: baseline_paths(name, history, days, paths, 0) for name in BASELINES}
-    losses, gaps = [], [window.true_gaps().with_columns(model=pl.lit(TRUTH))]
-    for name, own in {"count-first": parts, **entrants}.items():
-        scores = window.score(own, distinct_paths(name, paths))
-        for tables, table in zip((losses, gaps), scores, strict=True):
-            tables.append(table.with_columns(model=pl.lit(name)))
-    assert all(table.height == len(history.live) for table in losses)
+    scores = score_window(window, {model.name: (parts, paths)}, paths, 0)
+    assert scores.losses.height == 5 * len(history.live)
     if len(history.live):
-        metrics = compare(pl.concat(losses), pl.concat(gaps, how="vertical_relaxed"), 0)
-        values = metrics.filter(pl.col("metric").is_in(LOSSES))["value"].to_numpy()
-        assert np.isfinite(values).all()
+        values = scores.metrics(0).filter(pl.col("metric").is_in(list(LOSSES)))["value"]
+        assert np.isfinite(values.to_numpy()).all()

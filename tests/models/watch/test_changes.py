@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 
-from models.evaluation.baselines import baseline_paths
+from models.registry import baseline_paths
 from models.watch.changes import changes, moments
 from tests.models.histories import events_of, history_of, poisson_events
 

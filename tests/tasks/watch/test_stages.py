@@ -6,6 +6,7 @@ from inspect import unwrap
 import polars as pl
 import pytest
 
+from models.evaluation.baselines import OwnRate
 from models.pretrained.weights import WeightsFiles
 from storage.cohort import Cohort
 from storage.spreadsheet import unguard
@@ -13,8 +14,8 @@ from storage.store.store import Store
 from storage.workspace import Workspace
 from tasks.history import save_selection
 from tasks.runtime.result import Result
-from tasks.simulation.baselines import sample_baseline
 from tasks.simulation.results import Sampled, summarise
+from tasks.simulation.sampling import sample_window
 from tasks.watch.backtest import backtest_counts, train_backtest
 from tasks.watch.counts import review_counts
 from tasks.watch.development import forecast_development
@@ -39,7 +40,7 @@ def watch(tmp_path_factory):
         events.append(event("o/releases", 1, "ReleaseEvent"))
         store.add(batch("api", "api", events, [covers(*span) for span in spans]))
         selected = result(lambda out: save_selection(store.select(Cohort(), origin), out))
-        shard = result(unwrap(sample_baseline), MODEL, selected, origin, DAYS, PATHS, 0)
+        shard = result(unwrap(sample_window), OwnRate(), [], selected, origin, DAYS, PATHS, 0)
         sampled = Sampled(MODEL, origin, selected, [shard])
         summary = result(unwrap(summarise), sampled, DAYS, PATHS)
         weights = WeightsFiles.find("risk")

@@ -3,26 +3,26 @@ from inspect import unwrap
 import pytest
 
 from storage.errors import InputError
-from tasks.simulation import survey
+from tasks.simulation import checks
 from tasks.simulation.files import load_notes
 from tests.models.histories import history_of, poisson_events
 
 
-def surveyed(monkeypatch, tmp_path, history, days, paths):
-    monkeypatch.setattr(survey, "load_history", lambda *_: history)
-    unwrap(survey.survey)(tmp_path, None, None, days, paths)
+def checked(monkeypatch, tmp_path, history, days, paths):
+    monkeypatch.setattr(checks, "load_history", lambda *_: history)
+    unwrap(checks.check_history)(tmp_path, None, None, days, paths)
     return " ".join(load_notes(tmp_path))
 
 
 def test_a_type_forecast_from_old_data_is_named(monkeypatch, tmp_path):
     history = history_of(poisson_events([2], 90), 90, {"Push": [(0, 90)], "Watch": [(0, 40)]})
-    assert "older rates (1 of 1 repositories): Watch." in surveyed(
+    assert "older rates (1 of 1 repositories): Watch." in checked(
         monkeypatch, tmp_path, history, 16, 100
     )
 
 
 def test_a_repository_too_busy_for_memory_is_refused_even_after_a_gap(monkeypatch, tmp_path):
     history = history_of(poisson_events([1, 300], 20, types=["Push"]), 30, {"Push": [(0, 20)]})
-    assert "2 repositories" in surveyed(monkeypatch, tmp_path, history, 90, 500)
+    assert "2 repositories" in checked(monkeypatch, tmp_path, history, 90, 500)
     with pytest.raises(InputError, match="o/r001 would hold"):
-        surveyed(monkeypatch, tmp_path, history, 90, 1000)
+        checked(monkeypatch, tmp_path, history, 90, 1000)

@@ -11,7 +11,8 @@ from models.history.vocabulary import N_TYPES, TYPES
 from models.simulator.split import validation_start
 from storage.errors import InputError
 from storage.names import some_names
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, save_notes
 
 MAX_EVENTS = 1_000_000_000
@@ -73,17 +74,18 @@ def _check_size(history: History, days: int, windows: int, paths: int) -> None:
         )
 
 
-@stage(name="survey {origin:%Y-%m-%d}", in_worker=False)
-def survey(
-    out: Path, selected: Result, origin: datetime, days: int, paths: int, windows: int = 1
+@stage(name="check the history {origin:%Y-%m-%d}", in_worker=False)
+def check_history(
+    out: Path, history: Result, origin: datetime, days: int, paths: int, windows: int = 1
 ) -> None:
-    history = load_history(selected, origin)
-    validation_start(history)
-    if not len(history.live):
+    """Refuse a history or a request that cannot be served, and write notes on the history."""
+    past = load_history(history, origin)
+    validation_start(past)
+    if not len(past.live):
         raise NotEnoughData(
             f"No repository of the cohort was observed in the {STALE_DAYS} days before "
             f"{origin:%Y-%m-%d}, and for {MIN_OBSERVED_DAYS} days in all. See `gitevolve status`, "
             "then choose another origin or get the history with `gitevolve fetch`."
         )
-    _check_size(history, days, windows, paths)
-    save_notes(_notes(history), out)
+    _check_size(past, days, windows, paths)
+    save_notes(_notes(past), out)

@@ -1,0 +1,69 @@
+"""What `evaluate` tells its user: whether each model beat the baselines, and how surely."""
+
+from datetime import timedelta
+from typing import Any
+
+from flows.evaluate import Evaluation, some_windows
+from models.registry import BASELINES
+from models.report.skill import FEW_WINDOWS, standings
+from tasks.runtime.outcome import Outcome, Table
+
+LEADING_LOSS = "count_crps"
+
+
+def summarise(evaluation: Evaluation) -> Outcome:
+    """Give a verdict on each model, and its losses against the best baseline's."""
+    metrics, bounds = evaluation.metrics, evaluation.bounds
+    wide = metrics.pivot("metric", index="model", values="value")
+    means = Table(
+        "Means for one repository and window (lower is better; cover80 should be 0.8)",
+        wide.rename(lambda column: column.replace("_", " ")).to_dicts(),
+    )
+    verdicts, rows = [], []
+    for model in wide["model"]:
+        if model not in BASELINES:
+            losses = standings(metrics, model).to_dicts()
+            verdicts += _verdict(model, losses)
+            rows += map(_row, losses)
+    scope = (
+        f"Scored {metrics['scored'][0]:,} repository-windows, in "
+        f"{some_windows(len(bounds) - 1, (bounds[1] - bounds[0]).days)} from "
+        f"{bounds[0]:%Y-%m-%d} to {bounds[-1] - timedelta(1):%Y-%m-%d}."
+    )
+    compared = Table("Loss as a share of the best baseline's (below 1 is better)", rows)
+    return Outcome(
+        [*verdicts, scope, *evaluation.notes],
+        [compared if rows else means],
+        evaluation.files,
+        details=Outcome(evaluation.details, [means] if rows else []),
+    )
+
+
+def _could_be_chance(loss: dict[str, Any]) -> bool:
+    return loss["scored"] < FEW_WINDOWS or loss["difference_low"] <= 0 <= loss["difference_high"]
+
+
+def _verdict(model: str, losses: list[dict[str, Any]]) -> list[str]:
+    notes = []
+    [loss] = [loss for loss in losses if loss["metric"] == LEADING_LOSS]
+    if loss["ratio"] is not None:
+        notes.append(
+            f"The error of {model} in the number of events (CRPS) was {abs(1 - loss['ratio']):.0%} "
+            f"{'lower' if loss['ratio'] < 1 else 'higher'} than that of the best baseline, "
+            f"{loss['best_baseline']}{', which could be chance' * _could_be_chance(loss)}."
+        )
+    if lost := [f"{x['metric']} ({x['best_baseline']})" for x in losses if x["difference"] >= 0]:
+        notes.append(f"A baseline did as well as {model} or better on: {', '.join(lost)}.")
+    return notes
+
+
+def _row(loss: dict[str, Any]) -> dict[str, Any]:
+    winner = loss["model"] if loss["difference"] < 0 else loss["best_baseline"]
+    return {
+        "model": loss["model"],
+        "loss": loss["metric"],
+        "best baseline": loss["best_baseline"],
+        "share": loss["ratio"],
+        "95% interval": None if loss["low"] is None else f"{loss['low']:.2f} to {loss['high']:.2f}",
+        "winner": "too close to tell" if _could_be_chance(loss) else winner,
+    }

@@ -1,0 +1,58 @@
+"""The default simulator. It draws how many events a path has, and an LSTM then places them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from models.history.history import History
+from models.repos.settings import GraphSettings
+from models.simulator.interface import NeuralSimulator
+from models.simulator.paths import Paths
+from models.simulator.settings import TrainingSettings
+from models.users.settings import GroupSettings
+
+if TYPE_CHECKING:
+    from models.simulator.events.sequences import Sequences
+
+
+class CountFirst(NeuralSimulator):
+    """GitEvolve's default model: a count head for how many events, and an LSTM for when and who."""
+
+    name: str = "count-first"
+    groups: GroupSettings = GroupSettings()
+    graph: GraphSettings = GraphSettings()
+    training: TrainingSettings = TrainingSettings()
+
+    def input_settings(self) -> tuple[GroupSettings, GraphSettings]:
+        return self.groups, self.graph
+
+    def learned_types(self) -> dict[str, type]:
+        from models.simulator.counts.network import CountNetwork
+        from models.simulator.events.network import EventNetwork
+
+        return super().learned_types() | {"counts": CountNetwork, "events": EventNetwork}
+
+    def _sequences(self, history: History) -> "Sequences":
+        from models.simulator.events.sequences import Sequences
+
+        return Sequences.of(history, self.learned("groups"), self.learned("embeddings"))
+
+    def _fit_networks(self, history: History) -> dict[str, Any]:
+        from models.simulator.calendar import fit_clock
+        from models.simulator.counts.features import WindowFeatures
+        from models.simulator.counts.training import fit_counts
+        from models.simulator.events.training import fit_events
+
+        features = WindowFeatures(history, fit_clock(history))
+        counts, _ = fit_counts(features, self.training, self.seed)
+        events, _ = fit_events(history, self._sequences(history), self.training, self.seed)
+        return {"counts": counts, "events": events}
+
+    def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        from models.seeding import one_thread
+        from models.simulator.forecast import plan_shards, sample_shard
+
+        counts, events = self.learned("counts"), self.learned("events")
+        for shard in plan_shards(history, self._sequences(history), days, paths):
+            with one_thread():
+                parts = list(sample_shard(counts, events, shard, paths, seed))
+            yield from parts
