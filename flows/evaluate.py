@@ -12,6 +12,8 @@ from flows.runtime.output import deliver, output_folder
 from flows.settings.simulate import EvaluateSettings
 from flows.simulate import sample, train
 from models.errors import NotEnoughData
+from models.history.vocabulary import MAX_HORIZON_DAYS
+from models.simulator.interface import Request
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
@@ -22,6 +24,7 @@ from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
 from tasks.simulation.checks import check_history
 from tasks.simulation.files import load_notes
+from tasks.simulation.outside import ScoredFile, read_scored_file
 from tasks.simulation.results import collect_paths
 from tasks.simulation.scoring import pool_scores, score_window
 
@@ -41,31 +44,57 @@ class Evaluation:
 @command_flow
 def evaluate(settings: EvaluateSettings) -> Evaluation:
     """Score past forecasts against what happened, beside simple baselines."""
-    store, days, paths, seed = Store(settings.space), settings.days, settings.paths, settings.seed
-    bounds = _bounds(settings, store.end(settings.cohort, seed))
+    store, seed, outside = Store(settings.space), settings.seed, None
+    if settings.score:
+        outside = ScoredFile(settings.score.name, read_scored_file(settings.score))
+        settings = _with_windows_of(outside, settings)
+    days, bounds = settings.days, _bounds(settings, store.end(settings.cohort, seed))
+    if outside:
+        outside.check(bounds)
     histories, details = _select(settings, bounds)
     pasts = dict(zip(bounds, histories[:-1], strict=False))
 
-    simulators = map(settings.simulator, dict.fromkeys(settings.model))
-    models = [train(simulator, histories[0], bounds[0]) for simulator in simulators]
-    samples = [sampled for model in models for sampled in sample(model, pasts, days, paths, seed)]
+    from_file = outside.simulators() if outside else []
+    simulators = [*from_file, *map(settings.simulator, dict.fromkeys(settings.model))]
+    paths = dict.fromkeys(settings.model, settings.paths) | {s.name: s.paths for s in from_file}
+    models = {each.name: train(each, histories[0], bounds[0]) for each in simulators}
+    samples = [
+        sampled
+        for name, model in models.items()
+        for sampled in sample(model, pasts, days, paths[name], seed)
+    ]
 
     scoring = []
     for (origin, past), later in zip(pasts.items(), histories[1:], strict=True):
-        sampled = {s.model: (s.shards, paths) for s in samples if s.origin == origin}
-        scoring.append(score_window.submit(past, later, origin, days, sampled, paths, seed))
+        drawn = {s.model: (s.shards, paths[s.model]) for s in samples if s.origin == origin}
+        scoring.append(score_window.submit(past, later, origin, days, drawn, settings.paths, seed))
     collecting = collect_paths.submit(samples)
     scores = gather(scoring, "Scoring")
-    pooled, notes = pool_scores(scores, seed), store.missing(settings.cohort)
-    said = remarks(settings.space, [*notes, *details])
-    reporting = report_evaluation.submit(samples, histories[-1], scores, pooled, days, paths, said)
-
-    collected, report = gather([collecting, reporting])
+    pooled = pool_scores(scores, seed)
     tables = [pooled / "metrics.parquet", pooled / "losses.parquet"]
-    files = [*tables, collected / "paths.parquet", report / REPORT]
     metrics, losses = (pl.read_parquet(table, glob=False) for table in tables)
+
+    notes = [
+        *store.missing(settings.cohort),
+        *(outside.notes(losses["repo"], days) if outside else []),
+    ]
+    said, shown = remarks(settings.space, [*notes, *details]), paths[simulators[0].name]
+    report = report_evaluation(samples, histories[-1], scores, pooled, days, shown, said)
+    files = [*tables, collecting.result() / "paths.parquet", report / REPORT]
     delivered = deliver(files, output_folder(settings, "evaluate"))
     return Evaluation(metrics, losses, bounds, notes, details, delivered)
+
+
+def _with_windows_of(outside: ScoredFile, settings: EvaluateSettings) -> EvaluateSettings:
+    """Take the windows from the file, unless the user gave an origin."""
+    if settings.origin:
+        return settings
+    usual = Request().days
+    given = settings.days if settings.days != usual else None
+    origin, windows, days = outside.windows(given, usual)
+    if days > MAX_HORIZON_DAYS:
+        raise InputError(f"The windows of {outside.name} are over {MAX_HORIZON_DAYS} days long.")
+    return settings.model_copy(update={"origin": origin, "windows": windows, "days": days})
 
 
 def _bounds(settings: EvaluateSettings, end: datetime) -> list[datetime]:

@@ -7,3 +7,7 @@ class NotEnoughData(Exception):
 
 class NotFitted(RuntimeError):
     """A simulator was asked for something that it has yet to learn."""
+
+
+class InvalidPaths(ValueError):
+    """Paths that were made outside GitEvolve do not fit the window that they are scored on."""

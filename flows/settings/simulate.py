@@ -1,6 +1,7 @@
 """The settings of `simulate` and `evaluate`."""
 
 from datetime import date
+from pathlib import Path
 
 from pydantic import Field
 
@@ -57,4 +58,9 @@ class EvaluateSettings(SimulatorSettings):
         default=[DEFAULT_MODEL],
         min_length=1,
         description="A model whose paths to keep. The baselines are always scored.",
+    )
+    score: Path | None = Field(
+        default=None,
+        description="A table of paths made elsewhere, to score as well. Without --origin, it sets "
+        "the windows.",
     )

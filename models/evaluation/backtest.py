@@ -1,5 +1,6 @@
 """Scores simulators over consecutive windows, always beside the baselines."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from models.evaluation.comparison import against_best_baseline
 from models.evaluation.metrics import LOSSES, ks_distance
 from models.evaluation.window import Window
 from models.history.history import History
-from models.registry import BASELINES, baseline_paths, distinct_paths
+from models.registry import BASELINES, SIMULATORS, baseline_paths, distinct_paths
 from models.simulator.interface import Simulator
 from models.simulator.paths import Paths
 
@@ -57,16 +58,25 @@ class Scores(NamedTuple):
         return ks_distance(real, sampled) if real.any() and sampled.any() else None
 
 
+def entrants(simulators: Iterable[Simulator]) -> list[Simulator]:
+    """Return the simulators other than the baselines, which are always scored. No name repeats."""
+    others = [s for s in simulators if not (s.name in BASELINES and type(s) is SIMULATORS[s.name])]
+    for name, times in Counter([*BASELINES, *(s.name for s in others)]).items():
+        if times > 1:
+            raise ValueError(f"{times} simulators are called {name!r}. Give each its own name.")
+    return others
+
+
 def score_window(
     window: Window, forecasts: Mapping[str, Forecast], paths: int, seed: int
 ) -> Scores:
     """Score the forecasts of one window, and those of the baselines."""
-    entrants = {name: forecast for name, forecast in forecasts.items() if name not in BASELINES}
+    scored = {name: forecast for name, forecast in forecasts.items() if name not in BASELINES}
     for name in BASELINES:
         parts = baseline_paths(name, window.past, window.days, paths, seed)
-        entrants[name] = parts, distinct_paths(name, paths)
+        scored[name] = parts, distinct_paths(name, paths)
     losses, gaps = [], [window.true_gaps().with_columns(model=pl.lit(None, pl.String))]
-    for name, forecast in entrants.items():
+    for name, forecast in scored.items():
         own_losses, own_gaps = window.score(*forecast)
         model, origin = (pl.repeat(value, own_losses.height) for value in (name, window.past.end))
         losses.append(own_losses.select(model.alias("model"), origin.alias("origin"), pl.all()))

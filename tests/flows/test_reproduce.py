@@ -33,7 +33,7 @@ def test_every_row_runs_and_evaluate_has_the_same_paper_model(cli, tmp_path):
     assert len(list((tmp_path / "out").glob("*.png"))) == 5
 
     ran = cli("evaluate", "--model", "paper", "--windows", 1, *PAPER, "--out", "scored")
-    assert {"train paper", f"decode {day(100)} paper"} <= set(ran.cached)
+    assert {"train paper", f"sample {day(100)} paper"} <= set(ran.cached)
     paths = pl.read_parquet("scored/paths.parquet")
     assert paths.equals(pl.read_parquet("out/paths.parquet").filter(model="paper"))
     assert paths.group_by(pl.exclude("path")).agg(pl.col("path").n_unique())["path"].min() == 10

@@ -5,66 +5,106 @@ import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
 
+import gitevolve
 import models
+from flows.cli.main import run
 from tests.flows.simulation import SMALL, before, day, stages_of, write_table
 from tests.shared_data import shared
 
-LEARNED = {"group users", "embed repositories", "train counts", "train events"}
-SAMPLED = {
-    "report",
-    "sample",
-    "summarise",
-    "collect paths",
-    "backtest counts",
-    "review counts",
-    "watchlist",
-}
-AT_AN_ORIGIN = {"history", "survey", "plan", "forecast development", *SAMPLED}
+NETWORKS = {"train counts", "train events"}
+LEARNED = {"group users", "embed repositories", *NETWORKS}
+ORIGIN = ("--origin", day(100))
 
 
-def test_only_data_before_the_origin_counts_and_only_what_changed_is_computed(cli, tmp_path):
-    def simulate(out, *more):
-        ran = cli("simulate", "--origin", day(100), *SMALL, "--out", out, *more)
-        return stages_of(ran.computed), pl.read_parquet(tmp_path / out / "paths.parquet")
+@pytest.fixture(scope="module")
+def first_run(prefect_server, tmp_path_factory):
+    """A workspace in which `simulate` has run once, with its results in the folder `out`."""
+    folder = tmp_path_factory.mktemp("first")
+    space = ("--workspace", folder / "workspace")
+    for command in (
+        ("ingest", write_table(folder / "all.parquet"), *space),
+        ("simulate", *ORIGIN, *SMALL, *space, "--out", folder / "out"),
+    ):
+        assert run([str(word) for word in command]) == 0
+    return folder
 
-    cli("ingest", write_table(tmp_path / "all.parquet"))
-    computed, paths = simulate("whole")
-    assert computed == {*AT_AN_ORIGIN, *LEARNED, "train backtest"}
+
+@pytest.fixture
+def again(cli, first_run, in_process):
+    """Simulates in that workspace. Gives the stages computed, and if the paths are the same."""
+
+    def again(*options, workspace=first_run / "workspace"):
+        ran = cli("simulate", *options, "--workspace", workspace, "--out", "out")
+        paths, first = (pl.read_parquet(f"{at}/out/paths.parquet") for at in (".", first_run))
+        return stages_of(ran.computed), paths.equals(first)
+
+    return again
+
+
+def test_a_run_writes_its_paths_groups_and_embeddings(first_run):
+    paths, groups, embeddings = (
+        pl.read_parquet(first_run / f"out/{name}.parquet")
+        for name in ("paths", "groups", "embeddings")
+    )
+    events = pl.read_parquet(first_run / "all.parquet").filter(before(100))
     assert paths["created_at"].dt.date().is_between(day(100), day(115)).all()
+    assert set(groups["actor"]) == set(events["actor"].drop_nulls())
+    assert set(embeddings["repo"]) == set(events["repo"])
 
-    computed, again = simulate("again")
-    assert computed == set()
-    assert again.equals(paths)
 
-    cut = ("--workspace", tmp_path / "cut")
-    cli("ingest", write_table(tmp_path / "cut.parquet", keep=before(100)), *cut)
-    computed, from_cut = simulate("cut-out", *cut, "--workers", 1)
+def test_python_gives_the_paths_that_the_command_gives(first_run):
+    history = gitevolve.load_history(first_run / "workspace", before=day(100))
+    model = gitevolve.CountFirst(training={"epochs": 1, "width": 8}).fit(history)
+    written = pl.read_parquet(first_run / "out/paths.parquet").drop("model", "origin")
+    assert model.sample(history, paths=10).equals(written)
+
+
+def test_a_second_run_computes_nothing(again):
+    assert again(*ORIGIN, *SMALL) == (set(), True)
+
+
+def test_lost_weights_are_trained_again_and_nothing_else_is(again, first_run):
+    for weights in (first_run / "workspace").glob("cache/**/events.npz"):
+        weights.unlink()
+    assert again(*ORIGIN, *SMALL) == ({"train events"}, True)
+
+
+def test_a_wider_network_keeps_the_groups_and_embeddings(again):
+    computed, same = again(*ORIGIN, *SMALL[:2], "--training.width", 6, *SMALL[4:])
+    assert computed & LEARNED == NETWORKS
+    assert not same
+
+
+def test_a_later_origin_can_reuse_the_trained_model(again):
+    computed, _ = again("--origin", day(110), "--trained-before", day(100), *SMALL)
+    assert "sample" in computed
+    assert not computed & LEARNED
+    assert pl.read_parquet("out/watchlist.parquet")["previous_origin"].dt.date()[0] == day(100)
+
+
+def test_a_store_that_ends_at_the_origin_gives_the_same_forecast(cli, again, first_run, tmp_path):
+    cli("ingest", write_table(tmp_path / "cut.parquet", keep=before(100)))
+    computed, same = again(*ORIGIN, *SMALL, "--workers", 1, workspace=cli.workspace.root)
     assert computed >= LEARNED
-    assert from_cut.equals(paths)
-    assert Path("cut-out/watchlist.csv").read_bytes() == Path("whole/watchlist.csv").read_bytes()
+    assert same
+    assert Path("out/watchlist.csv").read_bytes() == (first_run / "out/watchlist.csv").read_bytes()
 
-    cli("ingest", write_table(tmp_path / "later.parquet", days=150, keep=~before(120)))
-    assert simulate("later")[0] == {"history"}
 
-    for trained in cli.workspace.cache.glob("**/network.pt"):
-        trained.unlink()
-    computed, rebuilt = simulate("rebuilt")
-    assert computed == {"train counts", "train events"}
-    assert rebuilt.equals(paths)
+def test_data_after_the_origin_is_only_selected_again(cli, again, first_run, tmp_path):
+    later = write_table(tmp_path / "later.parquet", days=150, keep=~before(120))
+    cli("ingest", later, "--workspace", first_run / "workspace")
+    assert again(*ORIGIN, *SMALL) == ({"history"}, True)
 
-    ran = cli("simulate", "--origin", day(100), *SMALL[:2], "--training.width", 6, *SMALL[4:])
-    retrained = {"train counts", "train events", "train backtest"}
-    assert stages_of(ran.computed) == retrained | SAMPLED
 
-    ran = cli("simulate", "--origin", day(110), "--trained-before", day(100), *SMALL)
-    assert stages_of(ran.computed) == AT_AN_ORIGIN
-    assert f"Since the forecast of {day(100)}" in ran.out
-
-    one = tmp_path / "one.csv"
-    one.write_text(f"repo,type,actor,created_at\nnew/repo,Push,u,{day(95)}T10:00:00Z\n")
-    cli("ingest", one)
-    assert simulate("data")[0] >= LEARNED
+def test_new_data_before_the_origin_is_forecast_from(cli, again, tmp_path):
+    cli("ingest", write_table(tmp_path / "events.parquet"))
+    replay = (*ORIGIN, "--model", "replay", "--paths", 1)
+    again(*replay, workspace=cli.workspace.root)
+    Path("one.csv").write_text(f"repo,type,actor,created_at\nnew/repo,Push,u,{day(95)}T10:00:00Z\n")
+    cli("ingest", "one.csv")
+    assert "sample" in again(*replay, workspace=cli.workspace.root)[0]
 
 
 def test_changed_model_code_is_noticed_and_a_run_is_quiet(cli, tmp_path):
@@ -85,7 +125,7 @@ def test_changed_model_code_is_noticed_and_a_run_is_quiet(cli, tmp_path):
     )
     first, second = (pl.read_parquet(f"{out}/paths.parquet") for out in ("first", "second"))
     assert not first.equals(second)
-    assert len(list(cli.workspace.cache.glob("**/network.pt"))) == 2
+    assert len(list(cli.workspace.cache.glob("**/events.npz"))) == 1
     assert all(line.endswith(" ...") for line in ran.stderr.splitlines())
 
 

@@ -1,0 +1,79 @@
+"""Forecasts and backtests, with GitEvolve's simulators or the user's own."""
+
+import json
+from collections.abc import Iterable
+from datetime import timedelta
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from gitevolve.history import Day, start_of
+from models.evaluation import backtest as scoring
+from models.evaluation.outside import as_simulator
+from models.history.history import History
+from models.registry import SIMULATORS
+from models.simulator.interface import SETTINGS_FILE, Request, Simulator
+from models.simulator.summary import summarise_paths
+from storage.errors import InputError
+
+
+def forecast(
+    model: Any, history: History, days: int = 16, paths: int = 100, seed: int = 0
+) -> pl.DataFrame:
+    """Return what a fitted model expects of each repository: the rows of forecast.parquet."""
+    Request(days=days, paths=paths)
+    parts = as_simulator(model).draw(history, days, paths, seed)
+    table = summarise_paths(history, parts, days, paths)
+    return table.with_columns(model=pl.lit(model.name), origin=history.end, days=days)
+
+
+def backtest(
+    history: History,
+    simulators: Iterable[Any] = (),
+    *,
+    windows: int = 12,
+    days: int = 16,
+    paths: int = 100,
+    seed: int = 0,
+    origin: Day | None = None,
+    return_losses: bool = False,
+) -> Any:
+    """Score simulators and the baselines on past windows, and return the rows of metrics.parquet.
+
+    Each simulator is fitted once, on what was known before the first window.
+
+    Args:
+        history: The history whose end is scored.
+        simulators: Objects with a `name`, `fit(history)` and `sample(history, days, paths, seed)`.
+        windows: How many consecutive windows to score.
+        days: The length of a window.
+        paths: How many futures to sample for each repository.
+        seed: The seed of the sampling and of the intervals.
+        origin: The first day to score. By default, the windows end with the history.
+        return_losses: Return a pair: the metrics, and the losses of each repository and window.
+    """
+    Request(days=days, paths=paths)
+    models = scoring.entrants(map(as_simulator, simulators))
+    first = start_of(origin) if origin else history.end - timedelta(windows * days)
+    bounds = [first + timedelta(window * days) for window in range(windows + 1)]
+    if windows < 1 or bounds[-1] > history.end:
+        raise ValueError(
+            f"{windows} windows of {days} days from {first:%Y-%m-%d} do not fit in a history that "
+            f"ends before {history.end:%Y-%m-%d}. Change `windows` or `origin`."
+        )
+    histories = history.as_of(bounds)
+    past = next(histories)
+    fitted = [model.fit(past) for model in models]
+    scores = scoring.backtest(chain([past], histories), fitted, paths, seed)
+    return (scores.metrics(seed), scores.losses) if return_losses else scores.metrics(seed)
+
+
+def load_model(folder: str | Path) -> Simulator:
+    """Load a simulator that its `save` wrote. The files are plain data, and run no code."""
+    folder = Path(folder)
+    if not (folder / SETTINGS_FILE).is_file():
+        raise InputError(f"{folder} has no {SETTINGS_FILE}. Give a folder that `save` wrote.")
+    record = json.loads((folder / SETTINGS_FILE).read_text())
+    return SIMULATORS[record["model"]](**record["settings"]).restored(folder)
