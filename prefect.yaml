@@ -20,6 +20,16 @@ definitions:
     workspace: "{{ $GITEVOLVE_WORKSPACE }}"
 
 deployments:
+  - name: check
+    description: Say which dependencies may go a year without development.
+    entrypoint: flows.check.check
+    work_pool: *work_pool
+    parameters: *parameters
+    schedules:
+      - slug: weekly
+        cron: "0 6 * * 1"
+        timezone: UTC
+        active: false
   - name: backfill
     description: Download and ingest the GH Archive hours that are not stored yet.
     entrypoint: flows.backfill.backfill

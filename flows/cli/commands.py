@@ -27,6 +27,13 @@ COMMANDS = [
         "flows.demo:demo",
     ),
     Command(
+        "check",
+        "Say which dependencies may go a year without development.",
+        "flows.settings.check:CheckSettings",
+        "flows.check:check",
+        positional=("files",),
+    ),
+    Command(
         "simulate",
         "Forecast what will happen in some repositories.",
         "flows.settings.simulate:SimulateSettings",

@@ -12,24 +12,34 @@ from prefect.types.entrypoint import EntrypointType
 from flows.cli.commands import COMMANDS
 from storage.workspace import Workspace
 
-DEPLOYED = ("backfill", "fetch", "simulate", "evaluate", "popularity", "reproduce", "refresh")
+DEPLOYED = (
+    "check",
+    "backfill",
+    "fetch",
+    "simulate",
+    "evaluate",
+    "popularity",
+    "reproduce",
+    "refresh",
+)
 
 
-def _paused(slug: str, cron: str, data: str) -> DeploymentScheduleCreate:
+def _paused(slug: str, cron: str, **parameters: str) -> DeploymentScheduleCreate:
     return DeploymentScheduleCreate(
         slug=slug,
         schedule=CronSchedule(cron=cron, timezone="UTC"),
-        parameters={"data": data},
+        parameters=parameters,
         active=False,
     )
 
 
 # The archive has a month's last hour soon after midnight; three hours leave it room.
 SCHEDULES = {
+    "check": [_paused("weekly", "0 6 * * 1")],
     "refresh": [
-        _paused("monthly-archive", "0 3 1 * *", "archive"),
-        _paused("daily-api", "0 5 * * *", "api"),
-    ]
+        _paused("monthly-archive", "0 3 1 * *", data="archive"),
+        _paused("daily-api", "0 5 * * *", data="api"),
+    ],
 }
 
 

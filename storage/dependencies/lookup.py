@@ -21,7 +21,6 @@ from storage.dependencies.dependency import Dependency
 from storage.errors import InputError
 from storage.git.remote import Remote
 
-DEPS_DEV = "https://api.deps.dev"
 SYSTEMS = {"pypi": "pypi", "npm": "npm", "cargo": "cargo", "golang": "go", "maven": "maven"}
 SYSTEMS |= {"nuget": "nuget", "gem": "rubygems"}
 ASK_AGAIN_AFTER = timedelta(days=30)

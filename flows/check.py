@@ -1,0 +1,112 @@
+"""`check`: from a lock file to the dependencies whose development may stop."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from flows.cli.summaries.check import as_markdown
+from flows.runtime.flow import command_flow
+from flows.runtime.output import deliver, output_folder
+from flows.settings.check import CheckSettings
+from flows.watch import watch_development
+from storage.atomic import replacing
+from storage.cohort import Cohort
+from storage.days import midnight
+from storage.dependencies.config import config_files, read_config
+from storage.dependencies.past_checks import PastChecks
+from storage.errors import InputError
+from storage.git.update import RepoStatus
+from storage.store.store import Store
+from tasks.check.alerts import announce
+from tasks.check.changes import mark_new, to_remember
+from tasks.check.findings import Finding, accept, fetched_findings, stored_findings
+from tasks.check.gate import judge
+from tasks.check.identities import store_keys
+from tasks.check.project import Project, read_project
+from tasks.check.results import Checked, document
+from tasks.git import update_repos
+from tasks.history import select_history
+from tasks.watch.results import Watched
+
+
+@command_flow
+def check(settings: CheckSettings) -> Checked:
+    """Link dependencies to repositories, bring those up to date, and say which are at risk."""
+    space, today = settings.space, datetime.now(UTC).date()
+    config = read_config([settings.config] if settings.config else config_files(settings.files))
+    project, statuses, notes = Project(), [], []
+    if settings.files:
+        lookup_url = settings.lookup_url if settings.lookup else None
+        project = read_project(space, settings.files, config, lookup_url)
+    if project.urls:
+        updated = update_repos(space, project.urls, settings.api_url, settings.token_secret)
+        statuses, notes = updated.repos, updated.notes
+
+    origin, watched = _watch(settings, statuses, today)
+    findings = _findings(settings, watched, project, statuses, settings.origin or today)
+    findings, idle_entries = accept(findings, config.accepted, today)
+    past_checks = PastChecks.of(space, settings.files, settings.cohort)
+    previous = past_checks.latest(origin)
+    checked = Checked(
+        origin=origin,
+        project=project,
+        findings=mark_new(findings, previous),
+        watched=watched,
+        gate=settings.fail_on and judge(settings.fail_on, findings, project.links),
+        previous_origin=previous and previous.origin,
+        notes=[*project.notes, *idle_entries, *notes],
+    )
+    checked = replace(checked, files=_write(checked, output_folder(settings, "check")))
+    announce(checked, subject=past_checks.folder.name)
+    # Last of all, so that a run that fails on the way does not swallow an alert.
+    past_checks.save(to_remember(findings, previous, origin))
+    return checked
+
+
+def _watch(
+    settings: CheckSettings, statuses: list[RepoStatus], today: date
+) -> tuple[date, Watched | None]:
+    """Return the origin and the watchlist, which is None if no dependency has any history."""
+    store, seed, cohort = Store(settings.space), settings.seed, settings.cohort
+    if settings.files:
+        cohort = Cohort(repo=[status.repo for status in statuses])
+        if not store.exists() or len(store.absent(cohort, midnight(today))) == len(statuses):
+            return settings.origin or today, None
+    stored = store.drop_unknown_repos(cohort)
+    end = store.end(stored, seed)
+    origin = midnight(settings.origin) if settings.origin else end
+    if origin > end:
+        raise InputError(
+            f"The origin {origin:%Y-%m-%d} is past the data, which ends on "
+            f"{end - timedelta(1):%Y-%m-%d}. Give --origin {end:%Y-%m-%d} or earlier, or add data."
+        )
+    history = select_history(settings.space, stored, origin, seed=seed)
+    return origin.date(), watch_development(settings.space, cohort, history, origin, end, seed)
+
+
+def _findings(
+    settings: CheckSettings,
+    watched: Watched | None,
+    project: Project,
+    statuses: list[RepoStatus],
+    as_of: date,
+) -> list[Finding]:
+    if not watched:
+        return fetched_findings(None, project.links, statuses, {}, as_of)
+    if not settings.files:
+        return stored_findings(watched.rows, as_of)
+    keys = store_keys(Store(settings.space), [status.repo for status in statuses])
+    return fetched_findings(watched.rows, project.links, statuses, keys, as_of)
+
+
+def _write(checked: Checked, folder: Path) -> list[Path]:
+    contents = {
+        folder / "summary.md": as_markdown(checked).encode(),
+        folder / "check.json": msgspec.json.format(msgspec.json.encode(document(checked))),
+    }
+    for path, content in contents.items():
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+    return [*contents, *deliver(checked.watched.files if checked.watched else [], folder)]
