@@ -1,22 +1,38 @@
 """`ingest`: archive files and event tables into the store."""
 
+from dataclasses import dataclass
+from pathlib import Path
+
+from flows.cli.summaries.ingest import tally_sentence
 from flows.runtime.flow import command_flow
 from flows.runtime.partial import fail_with
 from flows.settings.ingest import IngestSettings
-from storage.store.adding import Tally
+from storage.store.summary import Stretch
+from storage.tables.coverage import read_coverage
 from storage.tables.folders import joint_label, list_files
-from tasks.ingest import Ingested, compact_store, ingest_shard, split_files
-from tasks.runtime.outcome import Outcome, Table
+from tasks.ingest import Ingested, compact_store, find_gaps, ingest_shard, split_files
+from tasks.runtime.futures import gather
 from tasks.runtime.run import current_run
-from tasks.runtime.stage import gather
 
-MOST_SHOWN = 10
+
+@dataclass(frozen=True)
+class Ingestion:
+    """What `ingest` stored, and what it left in the folders that it was given."""
+
+    stored: list[Ingested]
+    gaps: list[Stretch]  # of the tables among them
+    profiles: list[Path]  # tables for `profiles import`
+    passed_over: list[Path]  # files of no known format
 
 
 @command_flow
-def ingest(settings: IngestSettings) -> Outcome:
+def ingest(settings: IngestSettings) -> Ingestion:
+    """Store each file whole or not at all. A bad one fails the run, but the others are kept."""
     listing = list_files(settings.paths, settings.space.root)
-    label = joint_label(listing.files) if settings.one_table else None
+    if settings.coverage:
+        read_coverage(settings.coverage, settings.date_order)  # refused once, before any work
+        listing.found = {path for path in listing.found if not path.samefile(settings.coverage)}
+    label = joint_label(listing.files) if settings.one_table and listing.files else None
     shards = [
         ingest_shard.submit(
             settings.space, number, units, settings.table_options, label, settings.replace
@@ -25,51 +41,20 @@ def ingest(settings: IngestSettings) -> Outcome:
     ]
     results = [each for shard in gather(shards, "Reading files") for each in shard]
 
-    done, errors, passed_over = [], [], sorted(path.name for path in listing.passed_over)
+    stored, errors, profiles = [], [], []
     for each in sorted(results, key=lambda each: each.files):
         if not each.error:
-            done.append(each)
+            stored.append(each)
         elif not each.holds_profiles:
             errors.append(each.error)
         elif each.files[0] in listing.found and len(results) > 1:
-            passed_over.insert(0, f"{each.files[0].name} (for `gitevolve profiles import`)")
+            profiles.append(each.files[0])
         else:
             errors.append(f"{each.error} If it holds profiles, use `gitevolve profiles import`.")
-    if done and settings.compact:
+    if stored and settings.compact:
         compact_store(settings.space)
-    outcome = _summary(done, passed_over)
-    if errors or not done:
-        fail_with(errors or ["No file holds events."], outcome.notes[:1] if done else [])
-    return outcome
-
-
-def _summary(done: list[Ingested], passed_over: list[str]) -> Outcome:
-    total = _total(done)
-    notes = [
-        f"Read {total.read:,} records = {total.stored:,} stored + {total.duplicates:,} duplicates"
-        f" + {total.skipped:,} skipped."
-    ]
-    details = [note for each in done for note in each.notes]
-    notes += details[:MOST_SHOWN]
-    if len(details) > MOST_SHOWN:
-        notes.append(f"{len(details) - MOST_SHOWN:,} more remarks. See `gitevolve status`.")
-    if passed_over:
-        more = len(passed_over) > MOST_SHOWN
-        notes.append(f"Passed over: {', '.join(passed_over[:MOST_SHOWN])}{', ...' * more}")
-    if len(done) <= MOST_SHOWN:
-        groups = [(each.files[0].name + " ..." * (len(each.files) > 1), [each]) for each in done]
-    else:
-        groups = [
-            ("archive files", [each for each in done if each.is_archive]),
-            ("tables", [each for each in done if not each.is_archive]),
-        ]
-    rows = [
-        {"source": name, "files": sum(len(each.files) for each in group), **_total(group)._asdict()}
-        for name, group in groups
-        if group
-    ]
-    return Outcome(notes, [Table("Ingested", rows)])
-
-
-def _total(results: list[Ingested]) -> Tally:
-    return Tally(*(sum(each.tally[at] for each in results) for at in range(len(Tally._fields))))
+    if errors or not stored:
+        fail_with(errors or ["No file holds events."], [tally_sentence(stored)] if stored else [])
+    tables = {each.source for each in stored if each.kind == "table"}
+    gaps = find_gaps(settings.space, tables) if tables else []
+    return Ingestion(stored, gaps, profiles, sorted(listing.passed_over))

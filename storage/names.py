@@ -28,7 +28,7 @@ def parse_owner(text: str) -> str:
     return text.strip().rstrip("/").rpartition("/")[2].removeprefix("@").lower()
 
 
-def some_names(names: Sequence[str]) -> str:
+def some_names(names: Sequence[str], most: int = NAMES_SHOWN) -> str:
     """The first few, for a message."""
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

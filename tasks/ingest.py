@@ -12,9 +12,15 @@ from prefect.cache_policies import NO_CACHE
 
 from storage.archive.reader import is_archive, read_archive
 from storage.errors import InputError
-from storage.schema import Batch
+from storage.schema import Batch, Kind
 from storage.store.adding import Tally
+from storage.store.claims import claims
+from storage.store.gaps.statements import Statement
+from storage.store.identity import OWN_KEY
+from storage.store.intervals import LATEST
+from storage.store.snapshot import opened
 from storage.store.store import Store
+from storage.store.summary import Stretch, stretches
 from storage.tables.events import has_event_ids, read_events
 from storage.tables.folders import is_machine_shard, shard_pattern
 from storage.tables.layout import MissingColumn
@@ -38,7 +44,8 @@ class Ingested:
     """What became of one unit: it has a tally or else an error."""
 
     files: Unit
-    is_archive: bool = False
+    source: str = ""
+    kind: Kind | None = None
     tally: Tally = field(default=Tally(0, 0, 0, 0))
     notes: list[str] = field(default_factory=list)
     error: str | None = None
@@ -46,7 +53,7 @@ class Ingested:
 
 
 def split_files(files: list[Path], workers: int) -> list[list[Unit]]:
-    """Shards of about equal size, the largest first."""
+    """Return shards of about equal size, the largest first."""
     sizes = {unit: sum(path.stat().st_size for path in unit) for unit in _units(files)}
     useful = min(sum(sizes.values()) // SMALLEST_SHARD, workers * SHARDS_A_WORKER, MOST_SHARDS)
     count = min(len(sizes), max(workers, useful // workers * workers))
@@ -59,7 +66,7 @@ def split_files(files: list[Path], workers: int) -> list[list[Unit]]:
 
 
 def _units(files: list[Path]) -> list[Unit]:
-    """An export without ids is one unit, or its identical rows would pass for repeats."""
+    """Make an export without ids one unit, or its identical rows would pass for repeats."""
     exports = defaultdict(list)
     for path in files:
         exports[shard_pattern(path) if is_machine_shard(path) else path].append(path)
@@ -116,13 +123,13 @@ def _ingest(
         return Ingested(unit, error=str(error), holds_profiles=holds_profiles(unit[0]))
     except InputError as error:
         return Ingested(unit, error=str(error))
-    notes = _table_notes(batch, unit[0].name) if batch.kind == "table" else []
+    notes = _table_notes(batch, unit[0].name, options) if batch.kind == "table" else []
     if damaged := int(batch.notes.get("unreadable", 0)):
         notes.append(f"{unit[0].name}: damaged records skipped: {damaged:,}.")
-    return Ingested(unit, batch.kind == "archive", tally, notes)
+    return Ingested(unit, batch.source, batch.kind, tally, notes)
 
 
-def _table_notes(batch: Batch, name: str) -> list[str]:
+def _table_notes(batch: Batch, name: str, options: TableOptions) -> list[str]:
     notes = []
     if batch.coverage.height:
         repos, types, first, last = batch.coverage.select(
@@ -135,6 +142,13 @@ def _table_notes(batch: Batch, name: str) -> list[str]:
         notes.append(
             f"{name} covers {first} to {last} (repositories: {repos:,}, types: {types}).{origin}"
         )
+    if options.coverage and batch.coverage.height:
+        every = batch.coverage.select(OWN_KEY).n_unique()
+        if others := every - len(Statement.of(batch.notes).keys):
+            notes.append(
+                f"{options.coverage.name} does not name {others:,} of its {every:,} repositories, "
+                "whose coverage is therefore taken from their rows."
+            )
     if batch.skipped:
         first_skipped = batch.notes["first_skipped"]
         notes.append(f"{name}: rows skipped: {batch.skipped:,}. The first: {first_skipped}.")
@@ -148,4 +162,15 @@ def _table_notes(batch: Batch, name: str) -> list[str]:
 
 @task(task_run_name="compact", cache_policy=NO_CACHE)
 def compact_store(workspace: Workspace) -> None:
+    """Merge the store's small files."""
     Store(workspace).compact()
+
+
+@task(task_run_name="find gaps", cache_policy=NO_CACHE)
+def find_gaps(workspace: Workspace, tables: set[str]) -> list[Stretch]:
+    """Return the gaps of the tables that have these sources."""
+    # Damage elsewhere in the store is for `status` to report. These tables are stored all the same.
+    with suppress(InputError), opened(workspace.store) as snapshot:
+        every = claims(snapshot, LATEST)
+        return stretches(c for c in every if any(entry.source in tables for entry in c.entries))
+    return []

@@ -12,7 +12,7 @@ from prefect.cache_policies import NO_CACHE
 from storage.errors import InputError
 from storage.schema import Batch
 from storage.store.store import Store
-from storage.tables.ghtorrent.facts import read_ghtorrent
+from storage.tables.ghtorrent.facts import FIRST_COLUMN, read_ghtorrent
 from storage.tables.options import DateOrder
 from storage.tables.profiles import read_profiles
 from storage.workspace import Workspace
@@ -20,11 +20,14 @@ from storage.workspace import Workspace
 
 @dataclass
 class Imported:
+    """What one table, or one set of GHTorrent's dumps, added to the store."""
+
     name: str
     repos: int = 0
     users: int = 0
     skipped: int = 0
-    most_followed: tuple[int, str] | None = None
+    most_followed: tuple[int, str] | None = None  # followers and login
+    followed_first: bool | None = None  # how GHTorrent's followers were read, if they were
 
 
 @task(task_run_name="import {path.name}", cache_policy=NO_CACHE)
@@ -35,14 +38,19 @@ def import_table(
     date_order: DateOrder | None,
     replace: bool,
 ) -> Imported:
+    """Store a table of facts about repositories or users."""
     batch = read_profiles(path, observed_at=observed_at, date_order=date_order)
     return _store(workspace, path.name, [batch], replace)
 
 
 @task(task_run_name="import GHTorrent", cache_policy=NO_CACHE)
 def import_ghtorrent(
-    workspace: Workspace, paths: dict[str, Path], observed_at: datetime | None, swap_followers: bool
+    workspace: Workspace,
+    paths: dict[str, Path],
+    observed_at: datetime | None,
+    swap_followers: bool | None,
 ) -> Imported:
+    """Store the facts in GHTorrent's dumps, which `paths` gives by table."""
     batches = read_ghtorrent(
         paths, workspace.root, observed_at=observed_at, swap_followers=swap_followers
     )
@@ -60,6 +68,8 @@ def _store(workspace: Workspace, name: str, batches: Iterable[Batch], replace: b
         imported.repos += batch.repo_facts.height
         imported.users += batch.user_facts.height
         imported.skipped += batch.skipped
+        if FIRST_COLUMN in batch.notes:
+            imported.followed_first = batch.notes[FIRST_COLUMN] == "user_id"
         followed = batch.user_facts.filter(pl.col("followers") > 0).select("followers", "actor")
         for leader in followed.top_k(1, by="followers").rows():
             imported.most_followed = max(leader, imported.most_followed or leader)

@@ -11,6 +11,8 @@ from storage.tables.options import DateOrder, TableOptions
 
 
 class IngestSettings(RunSettings):
+    """Which files to store, and what the user knows about the tables among them."""
+
     paths: list[Path] = Field(
         min_length=1, description="GH Archive files, event tables, or folders of either."
     )

@@ -10,6 +10,8 @@ from storage.tables.options import DateOrder
 
 
 class ImportProfilesSettings(RunSettings):
+    """Which tables of facts to import, and how to read them."""
+
     paths: list[Path] = Field(
         min_length=1,
         description="Tables of repository or user facts, GHTorrent dumps, or folders of either.",
@@ -26,11 +28,13 @@ class ImportProfilesSettings(RunSettings):
     date_order: DateOrder | None = Field(
         default=None, description="Whether 01/02/2024 has the day or the month first."
     )
-    swap_followers: bool = Field(
-        default=False,
-        description="GHTorrent's followers.csv has the followed user first, not the follower.",
+    swap_followers: bool | None = Field(
+        default=None,
+        description="Whether GHTorrent's followers.csv has the followed user first, not the "
+        "follower. By default, told from the data.",
     )
 
     @property
     def observed_at(self) -> datetime | None:
+        """Return the last moment of `observed_on`."""
         return datetime.combine(self.observed_on, time.max, UTC) if self.observed_on else None

@@ -6,6 +6,10 @@ from flows.settings.base import WorkspaceSettings
 
 
 class StatusSettings(WorkspaceSettings):
+    """How much of the store's state to show."""
+
     rows: int = Field(
-        default=30, ge=1, description="The most sources and gaps to list. The largest are kept."
+        default=30,
+        ge=1,
+        description="The most sources (the largest) and gaps (the latest) to list.",
     )

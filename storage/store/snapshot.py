@@ -21,10 +21,6 @@ _ARCHIVE_VOLUME = """
 SELECT hour, type, max(count) FROM volume JOIN batches ON batch = number
 WHERE kind = 'archive' GROUP BY hour, type
 """  # max, since the same hour may be stored under two names
-_TABLE_VOLUME = """
-SELECT batch, hour / 24, sum(count) FROM batches JOIN volume ON batch = number
-WHERE kind = 'table' GROUP BY batch, hour / 24
-"""
 
 
 @dataclass(frozen=True)
@@ -33,9 +29,8 @@ class Snapshot:
     entries: list[Entry]
     replaced: list[int]  # ids of batches whose rows are still in the files
     parts: list[Part]
-    spans: dict[int, list[Span]]  # this and the next two by entry number
+    spans: dict[int, list[Span]]  # this and the next by entry number
     type_firsts: dict[int, dict[str, int]]
-    table_volume: dict[int, dict[int, int]]  # events by day number
     counted: set[int]  # numbers of the entries that have hourly counts
     subjects: dict[str, str]
     archive_volume: pl.DataFrame  # hour number, type, count
@@ -97,9 +92,6 @@ def _read(root: Path, mended: list[Part]) -> Snapshot:
         type_firsts: dict[int, dict[str, int]] = {entry.number: {} for entry in entries}
         for number, name, first in db.execute("SELECT * FROM types"):
             type_firsts[number][name] = first
-        table_volume: dict[int, dict[int, int]] = {}
-        for number, day, count in db.execute(_TABLE_VOLUME):
-            table_volume.setdefault(number, {})[day] = count
         archive_volume = pl.DataFrame(
             db.execute(_ARCHIVE_VOLUME).fetchall(),
             {"hour": pl.Int64, "type": pl.String, "count": pl.Int64},
@@ -112,7 +104,6 @@ def _read(root: Path, mended: list[Part]) -> Snapshot:
             catalog.intact_parts(db, mended),
             spans,
             type_firsts,
-            table_volume,
             {number for (number,) in db.execute("SELECT DISTINCT batch FROM volume")},
             subjects,
             archive_volume,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -22,6 +22,14 @@ from storage.tables.times import TimeReader
 
 # Every id in the archive is above this; a smaller `id` is a row or issue number.
 _FIRST_EVENT_ID = 10**9
+# From each day on, the archive's ids are above this, and those of issues, pull requests and
+# comments are below it. GitHub restarted its counters of events in late 2025.
+_LEAST_EVENT_IDS = {
+    date.min: 2 * 10**9,
+    date(2020, 1, 1): 8 * 10**9,
+    date(2025, 10, 1): 5 * 10**9,
+    date(2026, 6, 1): 9 * 10**9,
+}
 _NO_ACTION = ["CreateEvent", "DeleteEvent", "PushEvent"]
 _WITH_REF = ["CreateEvent", "DeleteEvent"]
 
@@ -154,11 +162,15 @@ def _merged(piece: Piece, closed: pl.Series) -> pl.Series:
 
 
 def _is_archive_export(piece: Piece, events: pl.DataFrame) -> bool:
-    """By the names that BigQuery and ClickHouse give their columns, or by the archive's ids."""
-    names = (piece.key("repo"), piece.key("actor"))
-    return (
-        names in (("reponame", "actorlogin"), ("name", "login"))
-        or piece.has("payload")
-        or piece.has("file_time")
-        or (piece.key("event_id") == "id" and events["event_id"].count() > 0)
+    """Tell by the archive's ids, or else by the names of BigQuery's and ClickHouse's columns."""
+    if piece.has("payload") or piece.has("file_time"):
+        return True
+    if piece.key("event_id") == "id" and events["event_id"].count():
+        starts, least = zip(*_LEAST_EVENT_IDS.items(), strict=True)
+        era = pl.Series(starts).search_sorted(events["created_at"].dt.date(), side="right") - 1
+        is_high = events["event_id"] >= pl.Series(least).gather(era)
+        return 2 * is_high.sum() > is_high.count()
+    return (piece.key("repo"), piece.key("actor")) in (
+        ("reponame", "actorlogin"),
+        ("name", "login"),
     )

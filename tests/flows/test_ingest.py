@@ -9,6 +9,7 @@ import pytest
 from storage.cohort import Cohort
 from storage.store.store import Store
 from tests.shared_data import shared
+from tests.storage.store.steady import AGE, of, steady
 
 LATER = datetime(2026, 12, 1, tzinfo=UTC)
 
@@ -92,6 +93,19 @@ def test_a_table_covers_its_own_days_unless_the_user_says_otherwise(cli, tmp_pat
     write(tmp_path / "in" / "second.csv", *stars("a/b", 2, 3))
     cli("ingest", "in", *options)
     assert last_covered_day(cli, "c/d") == date(2024, 3, end)
+
+
+def test_gaps_are_explained_and_a_coverage_file_settles_them(cli, tmp_path):
+    events = steady({"a/cut": 2, "a/whole": 2}).filter(~(of("a/cut") & (AGE >= 200)))
+    events.write_csv(tmp_path / "events.csv")
+    for ran in (cli("ingest", "events.csv"), cli("status")):
+        assert "a/cut (2023-07-21 to 2023-10-28)" in ran.out
+        assert "--coverage FILE" in ran.out
+    write(
+        tmp_path / "seen.csv", "a/cut,,2023-01-02,2023-10-28", header="repo,type,first_day,last_day"
+    )
+    assert "1 of its 2 repositories" in cli("ingest", ".", "--coverage", "seen.csv").out
+    assert "No gaps were found" in cli("status").out
 
 
 def test_ambiguous_dates_need_the_option(cli, tmp_path):

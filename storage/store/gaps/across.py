@@ -4,10 +4,9 @@ import numpy as np
 
 from storage.store.gaps.gap import Gap, Reason
 from storage.store.gaps.rows import OTHERS, Rows, Table
-from storage.store.gaps.silences import PAUSES_COMPARED, UNLIKELY, Silence, Stream
+from storage.store.gaps.silences import PAUSES_COMPARED, UNLIKELY, Silence
 from storage.store.intervals import DAY, moment
 
-_STRAY_SHARE = 0.02  # of the events that a stretch should hold
 _ROWS_NAMED = 3
 
 
@@ -15,7 +14,7 @@ def table_edges(table: Table) -> list[Gap]:
     """Return the stretches before and after the bulk of a table, which hold only stray rows."""
     observed = table.observed_days([])
     gaps = []
-    for silence in _at_the_ends(table.rows.stream(observed)):
+    for silence in table.rows.stream(observed).at_the_ends():
         start, end = table.times(silence, observed)
         strays = table.rows.between(start, end)
         # Such a row is all that makes the table seem to reach so far.
@@ -36,7 +35,7 @@ def type_gaps(table: Table, found: list[Gap]) -> list[Gap]:
         observed = table.observed_days(found, name)
         rows = table.rows[table.rows.type == number]
         stream = rows.stream(observed)
-        for silence in _at_the_ends(stream) + stream.inner():
+        for silence in stream.at_the_ends() + stream.inner():
             start, end = table.times(silence, observed)
             going_on = np.isin(rows.repo, table.rows.between(start, end).repo)
             if _is_shared(table, rows[going_on], silence, observed):
@@ -45,11 +44,6 @@ def type_gaps(table: Table, found: list[Gap]) -> list[Gap]:
                     Gap(start, end, Reason.TYPE_BEGINS if silence.leading else reason, name)
                 )
     return gaps
-
-
-def _at_the_ends(stream: Stream) -> list[Silence]:
-    both = stream.leading(strays=_STRAY_SHARE), stream.trailing(strays=_STRAY_SHARE)
-    return [silence for silence in both if silence]
 
 
 def _is_shared(table: Table, rows: Rows, silence: Silence, observed: np.ndarray) -> bool:

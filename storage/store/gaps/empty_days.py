@@ -27,7 +27,7 @@ def empty_days(volume: dict[int, int], covered: Intervals) -> list[Gap]:
             continue
         usual = np.min([_by_weekday(days[side], counts[side]) for side in sides], axis=0)
         usual[usual < _LEAST_USUAL] = 0
-        if (_SHAPE * np.log1p(usual[days[start:end] % 7] / _SHAPE)).sum() > _SURPRISE:
+        if surprise_of_empty_days(usual[days[start:end] % 7]) > _SURPRISE:
             trusted[start:end] = False
             gaps.append(
                 Gap(int(days[start]) * DAY, int(days[end - 1] + 1) * DAY, Reason.EMPTY_DAYS)
@@ -35,13 +35,18 @@ def empty_days(volume: dict[int, int], covered: Intervals) -> list[Gap]:
     return gaps
 
 
+def surprise_of_empty_days(usual: np.ndarray | float) -> float:
+    """Return minus the logarithm of the chance that days with these usual counts are all empty."""
+    return float(np.sum(_SHAPE * np.log1p(usual / _SHAPE)))
+
+
 def _by_weekday(days: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """A low but ordinary count for each day of the week."""
+    """Return a low but ordinary count for each day of the week."""
     same = [np.sort(counts[days % 7 == weekday]) for weekday in range(7)]
     return np.array([values[len(values) // 3] if len(values) else 0 for values in same])
 
 
 def runs(marked: np.ndarray) -> Intervals:
-    """The [start, end) positions of each run of true values."""
+    """Return the [start, end) positions of each run of true values."""
     edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -19,6 +19,7 @@ UNUSUAL = math.log(100)  # enough where that other sign is nearly proof
 
 PAUSES_COMPARED = 60
 LEAST_ACTIVE_DAYS = 10  # fewer say nothing of a stream's habits
+_STRAY_SHARE = 0.02  # of the events that a stretch should hold
 _LONGEST_PAUSES = 15
 _LONGEST_SILENCE_DAYS = 180  # more adds no surprise: over years, any rate may fade to nothing
 
@@ -86,10 +87,11 @@ class Stream:
                 return Silence(start, self.length, leading=False, trailing=True)
         return None
 
-    def leading(self, strays: float = 0) -> Silence | None:
-        """Return the silence at the beginning, if it is far beyond chance."""
-        last = self.reversed.trailing(strays=strays)
-        return last and Silence(0, self.length - last.start, leading=True, trailing=False)
+    def at_the_ends(self) -> list[Silence]:
+        """Return the leading and trailing silences of a pooled stream, which may hold strays."""
+        first, last = (each.trailing(strays=_STRAY_SHARE) for each in (self.reversed, self))
+        first = first and Silence(0, self.length - first.start, leading=True, trailing=False)
+        return [silence for silence in (first, last) if silence]
 
     def inner(self) -> list[Silence]:
         """Return the silences that are far beyond chance from both sides."""

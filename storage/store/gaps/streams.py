@@ -19,6 +19,8 @@ from storage.store.intervals import DAY
 
 # Maintainers can end these, so only a stop that many repositories share is a gap.
 _MIXED_TYPES = ("IssuesEvent", "PullRequestEvent")
+_COMPARED_DAYS = 180  # on each side of a stop
+_GOES_ON = 0.5  # of its earlier events, for a type that has not faded
 _TOGETHER_DAYS = 7
 _LEAST_TOGETHER = {**dict.fromkeys(OUTSIDE_TYPES, 3), **dict.fromkeys(_MIXED_TYPES, 5)}
 
@@ -35,34 +37,45 @@ def dead_streams(table: Table, found: list[Gap]) -> list[Gap]:
     for name in sorted(_LEAST_TOGETHER.keys() & set(table.types)):
         streams = list(_streams(table, found, name))
         stops = {
-            repo: table.times(silence, observed)
-            for repo, stream, observed in streams
-            if (silence := stream.trailing())
+            each.repo: table.times(silence, each.observed)
+            for each in streams
+            if (silence := each.stream.trailing()) and _is_dead(table, each, name, silence)
         }
         starts = sorted(start // DAY for start, _ in stops.values())
         days = _shared_days(table, starts, _LEAST_TOGETHER[name])
         for each in streams:
+            own = []
             if name in OUTSIDE_TYPES:
-                gaps += _pauses(table, each, name)
+                pauses = [s for s in each.stream.inner() if _is_dead(table, each, name, s)]
+                own = [table.times(silence, each.observed) for silence in pauses]
             if name in OUTSIDE_TYPES and each.repo in stops:
-                gaps.append(table.gap(each.repo, stops[each.repo], Reason.STREAM_STOPS, name))
+                own.append(stops[each.repo])
             else:
                 gaps += _joining(table, each, name, days)
+            gaps += [table.gap(each.repo, times, Reason.STREAM_STOPS, name) for times in own]
     return gaps
 
 
-def _pauses(table: Table, each: _RepoStream, name: str) -> list[Gap]:
-    """Return the stops that have ended. One that other types share was a real lull."""
-    repo, stream, observed = each
-    rows = table.by_repo[repo]
-    gaps = []
-    for silence in stream.inner():
-        start, end = table.times(silence, observed)
-        earlier = rows.between(2 * start - end, start)
-        others = earlier.count[earlier.type != table.types.index(name)].sum()
-        if rows.between(start, end).count.sum() >= others / 2:
-            gaps.append(table.gap(repo, (start, end), Reason.STREAM_STOPS, name))
-    return gaps
+def _is_dead(table: Table, each: _RepoStream, name: str, silence: Silence) -> bool:
+    """Say whether the stream has no event at all while the repository otherwise goes on.
+
+    Where the other types fade too, the project has ended or paused. Comments follow the work, so
+    stars and forks do not show that they should have gone on.
+    """
+    if each.stream.events_in(silence.start, silence.end):
+        return False
+    if name in _MIXED_TYPES:
+        return True
+    start, end = table.times(silence, each.observed)
+    length = min(end - start, _COMPARED_DAYS * DAY)
+    earlier, later = (
+        np.bincount(rows.type, rows.count, len(table.types))
+        for since in (start - length, start)
+        for rows in [table.by_repo[each.repo].between(since, since + length)]
+    )
+    unrelated = OUTSIDE_TYPES if name == "IssueCommentEvent" else (name,)
+    others = (earlier > 0) & ~np.isin(table.types, unrelated)
+    return not others.any() or bool((later[others] >= _GOES_ON * earlier[others]).any())
 
 
 def _streams(table: Table, found: list[Gap], name: str) -> Iterator[_RepoStream]:

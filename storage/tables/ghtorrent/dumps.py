@@ -16,7 +16,7 @@ from storage.tables.formats.pieces import explaining, open_text
 ROWS = 200_000
 
 _NAME = re.compile(r"(?<![a-z])(users|projects|followers|watchers)(?![a-z])")
-_NUMBERS = ("id", "owner_id", "forked_from", "follower_id", "user_id", "repo_id")
+_NUMBERS = ("id", "owner_id", "forked_from", "first", "second", "user_id", "repo_id")
 _POSITIONS = {
     "projects": {
         "id": 0,
@@ -28,7 +28,7 @@ _POSITIONS = {
         "forked_from": 7,
         "deleted": 8,
     },
-    "followers": {"follower_id": 0, "user_id": 1, "created_at": 2},
+    "followers": {"first": 0, "second": 1, "created_at": 2},
     "watchers": {"repo_id": 0, "user_id": 1, "created_at": 2},
 }
 

@@ -12,9 +12,11 @@ from storage.github.countries import country_of
 from storage.schema import REPO_FACTS, TIME, USER_FACTS, Batch
 from storage.tables.cells import map_distinct
 from storage.tables.ghtorrent.dumps import Dump
+from storage.tables.ghtorrent.followers import is_followed_first
 from storage.tables.profiles import ACCOUNT_TYPES
 
 BATCH_ROWS = 1_000_000
+FIRST_COLUMN = "first_column_of_followers"  # a batch's note: user_id or follower_id
 
 _NEEDS = {"followers": "users", "watchers": "projects"}
 _ACCOUNT_TYPE = pl.col("type").str.to_lowercase().replace_strict(ACCOUNT_TYPES, default=None)
@@ -27,11 +29,12 @@ def read_ghtorrent(
     scratch: Path,
     *,
     observed_at: datetime | None = None,
-    swap_followers: bool = False,
+    swap_followers: bool | None = None,
 ) -> Iterator[Batch]:
-    """Batches of facts from the dumps in `paths`, by table. The joins spill into `scratch`.
+    """Yield batches of facts from the dumps in `paths`, by table. The joins spill into `scratch`.
 
-    Counts are as of `observed_at`, by default the latest time in the dumps.
+    Counts are as of `observed_at`, by default the latest time in the dumps. `swap_followers` says
+    whether the followed user comes first. By default the data tells, and each batch notes it.
     """
     for table, needed in _NEEDS.items():
         if table in paths and needed not in paths:
@@ -45,15 +48,13 @@ def read_ghtorrent(
         tables = {dump.table: _stage(dump, folder) for dump in dumps}
         skipped = sum(dump.skipped for dump in dumps)
         as_of = observed_at or _latest_time(tables)
-        if swap_followers and "followers" in tables:
-            swap = {"follower_id": "user_id", "user_id": "follower_id"}
-            tables["followers"] = tables["followers"].rename(swap)
         # A row with no date was there by the time of the dump, but perhaps no earlier.
         counted = (pl.col("created_at") <= as_of).fill_null(observed_at is None)
         for table in _NEEDS.keys() & tables.keys():
             tables[table] = tables[table].filter(counted)
         if "projects" in tables:
             tables["projects"] = _spill(_with_counts(tables, counted), folder / "counted.parquet")
+        notes = _name_followers(tables, swap_followers) if "followers" in tables else {}
         for table, field, schema, build in (
             ("users", "user_facts", USER_FACTS, _user_facts),
             ("projects", "repo_facts", REPO_FACTS, _repo_facts),
@@ -64,10 +65,22 @@ def read_ghtorrent(
             whole = pl.concat([schema.to_frame().lazy(), dated], how="diagonal_relaxed")
             facts = _spill(whole.select(schema.names()).cast(schema), folder / f"{field}.parquet")
             for start in range(0, facts.select(pl.len()).collect().item(), BATCH_ROWS):
-                batch = Batch(f"{paths[table].resolve()}#{start}", "table", skipped=skipped)
+                batch = Batch(
+                    f"{paths[table].resolve()}#{start}", "table", skipped=skipped, notes=notes
+                )
                 setattr(batch, field, facts.slice(start, BATCH_ROWS).collect())
                 skipped = 0
                 yield batch
+
+
+def _name_followers(tables: Tables, followed_first: bool | None) -> dict[str, str]:
+    """Name the columns of the followers, and return a note of which came first."""
+    follows = tables["followers"]
+    if followed_first is None:
+        followed_first = is_followed_first(follows, tables["users"], tables.get("projects"))
+    names = ("user_id", "follower_id") if followed_first else ("follower_id", "user_id")
+    tables["followers"] = follows.rename(dict(zip(("first", "second"), names, strict=True)))
+    return {FIRST_COLUMN: names[0]}
 
 
 def _stage(dump: Dump, folder: Path) -> pl.LazyFrame:

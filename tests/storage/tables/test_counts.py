@@ -1,10 +1,11 @@
 from datetime import date, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 
 from storage.errors import InputError
-from storage.tables.counts import read_counts
+from storage.tables.counts import clean_counts, read_counts
 from tests.shared_data import shared
 
 
@@ -60,6 +61,47 @@ def test_running_totals_are_never_taken_for_daily_counts(read):
     assert read("repo,day,new_stars\n" + lines)["stars"][0] == 500
     changes = read("repo,day,total_stars\n" + lines)["stars"].to_list()
     assert changes == [None if day in (0, 21) else 3 for day in days]
+
+
+def daily(rates, days=200):
+    counts = np.random.default_rng(0).poisson(rates, (days, len(rates)))
+    rows = [
+        (f"a/r{repo}", date(2024, 1, 1) + timedelta(day), int(count))
+        for (day, repo), count in np.ndenumerate(counts)
+    ]
+    return pl.DataFrame(rows, ["repo", "day", "stars"], orient="row").sort("repo", "day")
+
+
+@pytest.mark.parametrize("rates", [[8, 1, 0.1], [0.5], [2, 0.03]])
+def test_zero_days_that_a_group_by_left_out_are_put_back(rates):
+    whole = daily(rates)
+    given = whole.filter(pl.col("stars") > 0)
+    table = clean_counts(given)
+    span = pl.col("day").is_between(given["day"].min(), given["day"].max())
+    assert table.counts.equals(whole.filter(span))
+    assert "GROUP BY" in table.notes[0]
+    assert clean_counts(whole).notes == []
+
+
+def test_days_that_cannot_be_zeros_stay_unobserved():
+    number = pl.col("day").dt.ordinal_day()
+    given = daily([40, 2]).filter(
+        pl.col("stars") > 0,
+        ~number.is_between(20, 22),  # nothing was collected
+        (pl.col("repo") == "a/r1") | (number != 50),
+        (pl.col("repo") == "a/r0") | (number < 150),
+    )
+    added = clean_counts(given).counts.filter(stars=0)
+    assert set(added["repo"]) == {"a/r1"}
+    assert added.filter(number.is_between(20, 22) | (number >= 150)).is_empty()
+
+
+@pytest.mark.parametrize("day", [date(2025, 1, 1), date(2019, 5, 5)])
+def test_a_stray_day_is_left_out_and_named(day):
+    whole = daily([5, 1])
+    table = clean_counts(pl.concat([whole, whole.head(1).with_columns(day=day)]))
+    assert table.counts.equals(whole)
+    assert f"a/r0 on {day}" in table.notes[0]
 
 
 def test_the_real_ranking_is_unchanged():

@@ -121,6 +121,21 @@ def test_clickhouse_tsv_with_a_title_that_opens_with_a_quote(read, has_header):
     assert read.batch.archive_export
 
 
+@pytest.mark.parametrize(
+    ("header", "number", "day", "is_export"),
+    [
+        ("id,repo,user", 2_400_000_000, "2024-06-01", False),  # an issue's
+        ("id,repo_name,actor_login", 4_400_000_000, "2026-05-01", False),
+        ("id,repo,user", 2_489_651_045, "2015-01-01", True),
+        ("id,repo,user", 38_900_000_000, "2024-06-01", True),
+        ("id,repo,user", 10_140_000_000, "2026-06-01", True),
+    ],
+)
+def test_only_the_archives_own_ids_make_a_table_its_export(read, header, number, day, is_export):
+    read(f"{header},type,created_at\n{number},a/b,ann,Issues,{day}\n")
+    assert read.batch.archive_export == is_export
+
+
 def test_ids_that_cannot_be_githubs_or_were_rounded_are_dropped(read):
     events = read("id,repo_id," + HEADER + "1,1.23E+08,a/b,Push,2024-01-02\n")
     assert events.select("event_id", "repo_id").row(0) == (None, None)

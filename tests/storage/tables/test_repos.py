@@ -35,6 +35,12 @@ def test_other_text_is_not_a_repository(text):
         "# Our repos\na/b  # the main one\nhttps://github.com/c/d#readme",
         "- [b](https://github.com/a/b) plots\n1. `c/d`\n",
         "a/b, c/d",
+        "- [one](https://github.com/a/b), [two](https://github.com/c/d)",
+        "* [one](https://github.com/a/b) ([docs](https://example.org/b/x)) needs github.com/c/d.",
+        "[b](https://example.org) [![CI](https://github.com/x/y/b.svg)](https://github.com/x/y) "
+        '[source](https://github.com/a/b "b")\nc/d by [ann](https://github.com/ann)',
+        "a/b and c/d are for I/O",
+        "a/b\tA fork of https://github.com/x/y\tpublic\nc/d\t\tpublic\n",
         '[\n  "a/b",\n  "c/d"\n]',
         "a/b\tTools for R/Python\tpublic\nc/d\t\tpublic\n",
         "Repository\na/b\nc/d\n",

@@ -46,6 +46,29 @@ def test_counts_as_of_an_earlier_day_leave_out_what_came_later(tmp_path):
     assert swapped["following"].to_list() == [0, 2, 0]
 
 
+@pytest.mark.parametrize("followed_first", [True, False])
+@pytest.mark.parametrize("has_mass_follower", [True, False])
+def test_the_direction_of_followers_is_told_from_the_data(
+    tmp_path, followed_first, has_mass_follower
+):
+    """Users 1 to 3 are famous. User 60, who owns nothing, may follow all the others."""
+    pairs = [(star, fan) for star in (1, 2, 3) for fan in range(4 * star, 40)]
+    pairs += [(user, 60) for user in range(1, 60)] * has_mass_follower
+    day = '"2015-01-01 00:00:00"'
+    rows = {
+        "users": [f'{n},"u{n}",\\N,{day},"USR",0,0,\\N,\\N,\\N,\\N,\\N,\\N' for n in range(1, 61)],
+        "projects": [
+            f'{n},"https://x/repos/u{n}/r",{n},"r",\\N,\\N,{day},\\N,0' for n in (1, 2, 3)
+        ],
+        "watchers": [f"{repo},{user},{day}" for repo in (1, 2, 3) for user in range(9, 20)],
+        "followers": [f"{a},{b},{day}" if followed_first else f"{b},{a},{day}" for a, b in pairs],
+    }
+    for table, lines in rows.items():
+        (tmp_path / table).write_text("\n".join(lines))
+    users, _, _ = read({table: tmp_path / table for table in rows}, tmp_path)
+    assert users.filter(actor="u1").select(COUNTS[:2]).row(0) == (36 + has_mass_follower, 0)
+
+
 def test_the_2015_users_give_a_country_and_no_counts(tmp_path):
     path = tmp_path / "users.csv"
     path.write_text('1,"ann","Ann",\\N,"Paris, France","a@x.org","2010-01-01 00:00:00","USR",0,0\n')
