@@ -1,6 +1,7 @@
-"""`ingest`: archive files and event tables into the store."""
+"""`ingest`: archive files, event tables and git clones into the store."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from flows.cli.summaries.ingest import tally_sentence
@@ -10,7 +11,14 @@ from flows.settings.ingest import IngestSettings
 from storage.store.summary import Stretch
 from storage.tables.coverage import read_coverage
 from storage.tables.folders import joint_label, list_files
-from tasks.ingest import Ingested, compact_store, find_gaps, ingest_shard, split_files
+from tasks.ingest import (
+    Ingested,
+    compact_store,
+    find_gaps,
+    ingest_shard,
+    is_clone_without_events,
+    split_files,
+)
 from tasks.runtime.futures import gather
 from tasks.runtime.run import current_run
 
@@ -28,7 +36,8 @@ class Ingestion:
 @command_flow
 def ingest(settings: IngestSettings) -> Ingestion:
     """Store each file whole or not at all. A bad one fails the run, but the others are kept."""
-    listing = list_files(settings.paths, settings.space.root)
+    root = settings.space.root
+    listing = list_files(settings.paths, root, partial(is_clone_without_events, root))
     if settings.coverage:
         read_coverage(settings.coverage, settings.date_order)  # refused once, before any work
         listing.found = {path for path in listing.found if not path.samefile(settings.coverage)}

@@ -12,6 +12,7 @@ from prefect.cache_policies import NO_CACHE
 
 from storage.archive.reader import is_archive, read_archive
 from storage.errors import InputError
+from storage.git.local import is_clone, read_clone
 from storage.schema import Batch, Kind
 from storage.store.adding import Tally
 from storage.store.claims import claims
@@ -21,8 +22,10 @@ from storage.store.intervals import LATEST
 from storage.store.snapshot import opened
 from storage.store.store import Store
 from storage.store.summary import Stretch, stretches
+from storage.tables.columns import EVENT_TABLE
 from storage.tables.events import has_event_ids, read_events
-from storage.tables.folders import is_machine_shard, shard_pattern
+from storage.tables.folders import is_machine_shard, list_files, shard_pattern
+from storage.tables.formats.pieces import read_pieces
 from storage.tables.layout import MissingColumn
 from storage.tables.options import TableOptions
 from storage.tables.vocabulary import ARCHIVE_TYPES
@@ -34,6 +37,7 @@ from tasks.runtime.run import current_run
 SHARDS_A_WORKER = 12
 MOST_SHARDS = 64
 SMALLEST_SHARD = 16 << 20
+MOST_FILES_PROBED = 200  # in a working copy, nearest to its top
 
 # The files that are stored together or not at all. Nearly always there is one.
 Unit = tuple[Path, ...]
@@ -50,6 +54,24 @@ class Ingested:
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     holds_profiles: bool = False
+
+
+def is_clone_without_events(workspace: Path, folder: Path) -> bool:
+    """Say whether to read a folder's commits. Event files kept in git are read as files."""
+    if not is_clone(folder):
+        return False
+    if not (folder / ".git").exists():
+        return True
+    with suppress(InputError):  # it has no data file
+        files = sorted(list_files([folder], workspace).found, key=lambda path: len(path.parts))
+        return not any(map(_holds_events, files[:MOST_FILES_PROBED]))
+    return True
+
+
+def _holds_events(path: Path) -> bool:
+    with suppress(InputError):
+        return is_archive(path) or any(True for _ in read_pieces(path, EVENT_TABLE))
+    return False
 
 
 def split_files(files: list[Path], workers: int) -> list[list[Unit]]:
@@ -69,7 +91,9 @@ def _units(files: list[Path]) -> list[Unit]:
     """Make an export without ids one unit, or its identical rows would pass for repeats."""
     exports = defaultdict(list)
     for path in files:
-        exports[shard_pattern(path) if is_machine_shard(path) else path].append(path)
+        exports[shard_pattern(path) if is_machine_shard(path) and path.is_file() else path].append(
+            path
+        )
     units: list[Unit] = []
     for paths in exports.values():
         if len(paths) > 1 and _lacks_ids(paths[0]):
@@ -101,7 +125,8 @@ def ingest_shard(
     """
 
     def store_each() -> list[Ingested]:
-        return [_ingest(Store(workspace), unit, options, label, replace) for unit in units]
+        store = Store(workspace)
+        return [_ingest(store, unit, options, label, replace) for unit in units]
 
     return current_run().run_in_worker(store_each, __name__)
 
@@ -110,7 +135,9 @@ def _ingest(
     store: Store, unit: Unit, options: TableOptions, label: str | None, replace: bool
 ) -> Ingested:
     try:
-        if is_archive(unit[0]):
+        if unit[0].is_dir():
+            batch = read_clone(unit[0])
+        elif is_archive(unit[0]):
             batch = read_archive(unit[0])
         else:
             batch = read_events(*unit, options=options)
@@ -124,6 +151,8 @@ def _ingest(
     except InputError as error:
         return Ingested(unit, error=str(error))
     notes = _table_notes(batch, unit[0].name, options) if batch.kind == "table" else []
+    if batch.kind == "git":
+        notes.append(batch.notes["summary"])
     if damaged := int(batch.notes.get("unreadable", 0)):
         notes.append(f"{unit[0].name}: damaged records skipped: {damaged:,}.")
     return Ingested(unit, batch.source, batch.kind, tally, notes)

@@ -14,7 +14,7 @@ class IngestSettings(RunSettings):
     """Which files to store, and what the user knows about the tables among them."""
 
     paths: list[Path] = Field(
-        min_length=1, description="GH Archive files, event tables, or folders of either."
+        min_length=1, description="GH Archive files, event tables, git clones, or folders of them."
     )
     replace: bool = Field(
         default=False,

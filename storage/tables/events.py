@@ -35,7 +35,7 @@ _WITH_REF = ["CreateEvent", "DeleteEvent"]
 
 
 def read_events(path: Path, *more: Path, options: TableOptions | None = None) -> Batch:
-    """The table as a batch, whose coverage, counts and notes are set once its events are read.
+    """Return the table as a batch, whose coverage and notes are set once its events are read.
 
     `more` are further shards of it, to be read as if they were one file.
     """
@@ -46,6 +46,7 @@ def read_events(path: Path, *more: Path, options: TableOptions | None = None) ->
 
 
 def has_event_ids(path: Path) -> bool:
+    """Say whether the table's first rows have GitHub's ids for their events."""
     for piece in read_pieces(path, EVENT_TABLE):
         return _event_ids(piece).count() > 0
     return False

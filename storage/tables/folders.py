@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,22 +23,31 @@ _NAMED_NUMBER = re.compile(r"(?i)(?<![a-z])((?:part|shard|chunk)[-_ ]?|data_)\d{
 
 @dataclass
 class Listing:
+    """The sources among the paths that a user gave."""
+
     named: set[Path] = field(default_factory=set)
     found: set[Path] = field(default_factory=set)  # in a folder
     passed_over: set[Path] = field(default_factory=set)
 
     @property
     def files(self) -> list[Path]:
+        """Return all that is to be read."""
         return sorted(self.named | self.found)
 
 
-def list_files(paths: Iterable[Path], workspace: Path) -> Listing:
-    """A workspace inside a folder is left out: its Parquet files are no input."""
+def list_files(
+    paths: Iterable[Path], workspace: Path, is_source: Callable[[Path], bool] = lambda _: False
+) -> Listing:
+    """List the files that are named, and the data files in the folders that are.
+
+    A folder for which `is_source` holds is listed itself, in place of its files. A workspace inside
+    a folder is left out, since its Parquet files are no input.
+    """
     listing = Listing()
     for path in paths:
         if path.is_dir():
-            for file in _walk(path, workspace.resolve()):
-                is_data = _DATA_NAME.search(file.name) and file.is_file()
+            for file in _walk(path, workspace.resolve(), is_source):
+                is_data = file.is_dir() or (_DATA_NAME.search(file.name) and file.is_file())
                 (listing.found if is_data else listing.passed_over).add(file)
         elif path.is_file():
             listing.named.add(Path(os.path.normpath(path)))
@@ -56,11 +65,15 @@ def list_files(paths: Iterable[Path], workspace: Path) -> Listing:
     return listing
 
 
-def _walk(folder: Path, workspace: Path) -> Iterator[Path]:
+def _walk(folder: Path, workspace: Path, is_source: Callable[[Path], bool]) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
     for parent, folders, files in os.walk(os.path.normpath(folder), onerror=fail):
+        if is_source(Path(parent)):
+            folders.clear()
+            yield Path(parent)
+            continue
         folders[:] = [
             name
             for name in folders
@@ -70,7 +83,7 @@ def _walk(folder: Path, workspace: Path) -> Iterator[Path]:
 
 
 def shard_pattern(path: Path) -> str | None:
-    """The same for all shards of one export, such as `/data/events-*.csv`; None for other files."""
+    """Return what all shards of an export share, such as `/data/events-*.csv`, or else None."""
     pattern = _name_pattern(path.name)
     return None if pattern == path.name else str(path.parent.resolve() / pattern)
 
@@ -81,7 +94,10 @@ def _name_pattern(name: str) -> str:
 
 
 def export_label(path: Path) -> str | None:
-    """Also tells apart exports saved over each other, whose repositories and days may differ."""
+    """Return the label that joins the shards of an export, or None for any other file.
+
+    It tells apart exports saved over each other, whose repositories and days may differ.
+    """
     pattern = shard_pattern(path)
     if not pattern:
         return None
@@ -92,11 +108,11 @@ def export_label(path: Path) -> str | None:
 
 
 def joint_label(files: list[Path]) -> str:
-    """For tables that the user says are one."""
+    """Return a label that joins tables which the user says are one."""
     digest = hashlib.sha256(repr([(path, path.stat().st_size) for path in files]).encode())
     return f"{files[0]} and others ({digest.hexdigest()[:8]})"
 
 
 def is_machine_shard(path: Path) -> bool:
-    """Such shards never share a row, while parts cut by hand may."""
+    """Say whether a program numbered the file. Such shards never share a row, while others may."""
     return bool(_PADDED_NUMBER.search(path.name))

@@ -9,6 +9,7 @@ import pytest
 from storage.cohort import Cohort
 from storage.store.store import Store
 from tests.shared_data import shared
+from tests.storage.git.hosting import Repo, git
 from tests.storage.store.steady import AGE, of, steady
 
 LATER = datetime(2026, 12, 1, tzinfo=UTC)
@@ -106,6 +107,17 @@ def test_gaps_are_explained_and_a_coverage_file_settles_them(cli, tmp_path):
     )
     assert "1 of its 2 repositories" in cli("ingest", ".", "--coverage", "seen.csv").out
     assert "No gaps were found" in cli("status").out
+
+
+def test_clones_are_read_as_commits_unless_they_keep_event_files(cli, tmp_path):
+    bare = Repo(tmp_path / "code" / "bare.git")
+    bare.commit(datetime(2024, 3, 1, tzinfo=UTC))
+    for name in ("app", "data"):
+        git(tmp_path / "code", "clone", bare.path, name)
+    (tmp_path / "code" / "app" / "package.json").write_text('{"name": "app"}')
+    write(tmp_path / "code" / "data" / "events.csv", *stars("a/b", 1, 2))
+    assert "app is read as git.local/app" in cli("ingest", "code").out
+    assert sorted(stored(cli).repos["repo"]) == ["a/b", "git.local/app", "git.local/bare"]
 
 
 def test_ambiguous_dates_need_the_option(cli, tmp_path):
