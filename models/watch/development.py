@@ -13,11 +13,11 @@ from models.watch.features import cohort_features, network_features
 from models.watch.names import YEAR_DAYS
 from models.watch.network import RiskNetwork
 
-MEMORY_DAYS = 6 * YEAR_DAYS
-HALF_LIFE_DAYS = 730
+MEMORY_DAYS = 5 * YEAR_DAYS
+HALF_LIFE_DAYS = 365
 MOST_REPOS = 500  # a month; more would hardly change the adaptation
 # Ridge penalties for each horizon. Windows a month apart overlap, the more the longer they are.
-LEVEL_PENALTY, FEATURE_PENALTY = (40.0, 80.0), (200.0, 600.0)
+LEVEL_PENALTY, FEATURE_PENALTY = (40.0, 40.0), (100.0, 2000.0)
 
 
 @dataclass(frozen=True)

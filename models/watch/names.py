@@ -5,8 +5,9 @@ MODEL = "watchlist"
 WEIGHTS = "risk"  # the name of the pretrained weights
 
 HIGH, MEDIUM, LOW = "high", "medium", "low"
-# The least chance of a year without development at which each level of risk begins.
-RISK_FROM = {HIGH: 0.5, MEDIUM: 0.2, LOW: 0.0}
+# The least chance of a year without development at which each level of risk begins. On held-out
+# repositories that were not yet silent, `high` is then right three times in five.
+RISK_FROM = {HIGH: 0.35, MEDIUM: 0.15, LOW: 0.0}
 
 ACTIVE, NEW, SLOWING, PAUSED, SILENT = "active", "new", "slowing down", "paused", "silent"
 NO_MERGE_LATELY, NO_MERGE_FOR_A_YEAR = "no merge lately", "no merge for a year"
