@@ -11,6 +11,7 @@ from flows.settings.demo import DemoSettings
 from flows.simulate import simulate
 from storage.synthetic.activity import START, generate
 from storage.synthetic.files import write_archive
+from storage.synthetic.incidents import with_incidents
 from storage.workspace import REPORT
 from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.progress import say
@@ -22,7 +23,8 @@ WINDOWS, DAYS = 3, 16
 def demo(settings: DemoSettings) -> Outcome:
     root, seed = settings.space.root, settings.seed
     say(f"Generating {settings.days} days of {settings.repos:,} synthetic repositories ...")
-    archive = write_archive(generate(settings.repos, settings.days, seed), root / "archive")
+    events = with_incidents(generate(settings.repos, settings.days, seed), seed)
+    archive = write_archive(events, root / "archive")
     label_synthetic(settings.space)
     with running(settings.space):
         ingest(workspace=root, paths=archive)

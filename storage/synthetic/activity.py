@@ -10,7 +10,16 @@ from numpy.random import Generator
 from storage.errors import InputError
 from storage.schema import EVENTS, TIME
 from storage.synthetic import catalogue
-from storage.synthetic.episodes import DAY, EPISODES, FOUNDING, HOUR, STEPS, WORK, Episode, Step
+from storage.synthetic.episodes import (
+    DAY_SECONDS,
+    EPISODES,
+    FOUNDING,
+    HOUR_SECONDS,
+    STEPS,
+    WORK,
+    Episode,
+    Step,
+)
 from storage.synthetic.population import BOTS, Population
 
 # The real archive was healthy from 2022 to May 2025, so no known collapse applies from here.
@@ -21,14 +30,14 @@ EVENTS_PER_REPO_DAY = 1.5
 def generate(
     repos: int, days: int, seed: int = 0, start: date = START, events: int | None = None
 ) -> pl.DataFrame:
-    """An EVENTS table in time order. `events` is the rough total wanted."""
+    """Return made-up events, as EVENTS in time order. `events` is the rough total wanted."""
     if repos < 1 or days < 1:
         raise InputError(f"Cannot generate {repos} repositories over {days} days: give 1 or more.")
     random = np.random.default_rng(seed)
     total = EVENTS_PER_REPO_DAY * repos * days if events is None else events
     population = Population.draw(repos, days, total, random)
     rows = pl.concat(_parts(population, start, days, total, random))
-    rows = rows.filter(pl.col("second") < days * DAY).sort("second", maintain_order=True)
+    rows = rows.filter(pl.col("second") < days * DAY_SECONDS).sort("second", maintain_order=True)
     return _as_events(rows, population, start)
 
 
@@ -39,10 +48,10 @@ def _parts(
     episodes = total / sum(episode.share * episode.mean_events for episode in EPISODES)
 
     new = np.flatnonzero(population.born >= 0)
-    founded = population.born[new] * DAY + random.integers(0, DAY, len(new))
+    founded = population.born[new] * DAY_SECONDS + random.integers(0, DAY_SECONDS, len(new))
     # A repository with no event at all would be unknown to the store.
     old = np.flatnonzero(population.born < 0)
-    pushed = random.integers(0, days * DAY, len(old))
+    pushed = random.integers(0, days * DAY_SECONDS, len(old))
     yield _rows(FOUNDING, new, founded, population.founders(new))
     yield _rows(WORK.steps[0], old, pushed, population.founders(old))
     for episode in EPISODES:
@@ -54,13 +63,13 @@ def _parts(
 def _beginnings(
     episode: Episode, expected: float, pace: np.ndarray, population: Population, random: Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The repository and the second at which each episode begins."""
+    """Return the repository and the second at which each episode begins."""
     counts = random.poisson(pace.ravel() * (expected / (float(pace.sum()) or 1)))
     cells = np.flatnonzero(counts)
     day, repo = np.divmod(np.repeat(cells, counts[cells]), pace.shape[1])
     spread = {"visitor": 6.0, "member": 3.0, "bot": 0.05}[episode.author]
     hour = random.normal(population.noon[repo], spread) % 24
-    return repo, day * DAY + hour * HOUR
+    return repo, day * DAY_SECONDS + hour * HOUR_SECONDS
 
 
 def _play(

@@ -8,6 +8,8 @@ ORGANIZATION_PREFIX = "synthetic-org-"
 
 
 class Topic(NamedTuple):
+    """What a made-up repository is about."""
+
     name: str
     language: str
     description: str
@@ -27,20 +29,23 @@ TOPICS = (
 
 
 def topic_of(repo_id: pl.Expr, field: str) -> pl.Expr:
+    """Return one field of each repository's topic."""
     values = {number: getattr(topic, field) for number, topic in enumerate(TOPICS)}
     return (repo_id % len(TOPICS)).replace_strict(values)
 
 
 def description(repo_id: pl.Expr) -> pl.Expr:
+    """Return each repository's description."""
     return "Synthetic " + topic_of(repo_id, "description")
 
 
 def login(user_id: pl.Expr) -> pl.Expr:
+    """Return each user's login."""
     return pl.format("synthetic-user-{}", user_id)
 
 
 def repo_name(repo_id: pl.Expr, owner: pl.Expr, founder: pl.Expr) -> pl.Expr:
-    """Every third owner is a person, who goes by the founder's login."""
+    """Return each repository's name. Every third owner is a person, with the founder's login."""
     organization = pl.format(ORGANIZATION_PREFIX + "{}", owner)
     account = pl.when(owner % 3 == 2).then(login(founder)).otherwise(organization)
     return pl.format("{}/synthetic-{}-{}", account, topic_of(repo_id, "name"), repo_id)

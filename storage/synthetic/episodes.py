@@ -2,13 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-MINUTE, HOUR, DAY = 60, 3600, 86400
+MINUTE_SECONDS, HOUR_SECONDS, DAY_SECONDS = 60, 3600, 86400
 
 # The author is whoever began the episode; the others are drawn anew for each event.
 Role = Literal["author", "member", "visitor", "bot"]
 
 
 class Step(NamedTuple):
+    """One kind of event in an episode, and who does it how soon."""
+
     type: str
     role: Role
     delay: float = 0  # the median, in seconds after the step before
@@ -19,12 +21,15 @@ class Step(NamedTuple):
 
 
 class Episode(NamedTuple):
+    """A chain of steps, and its share of all episodes."""
+
     share: float
     author: Role
     steps: tuple[Step, ...]
 
     @property
     def mean_events(self) -> float:
+        """The number of events that one episode has on average."""
         return sum(step.chance * step.repeats for step in self.steps)
 
 
@@ -33,7 +38,7 @@ STAR = Episode(
     "visitor",
     (
         Step("WatchEvent", "author", action="started"),
-        Step("ForkEvent", "author", 2 * MINUTE, chance=0.2),
+        Step("ForkEvent", "author", 2 * MINUTE_SECONDS, chance=0.2),
     ),
 )
 ISSUE = Episode(
@@ -41,10 +46,10 @@ ISSUE = Episode(
     "visitor",
     (
         Step("IssuesEvent", "author", action="opened"),
-        Step("IssueCommentEvent", "member", 3 * HOUR, 0.8, 1.3, "created"),
-        Step("IssueCommentEvent", "author", HOUR, 0.5, 1.5, "created"),
-        Step("IssueCommentEvent", "visitor", 8 * HOUR, 0.2, 2, "created"),
-        Step("IssuesEvent", "member", DAY, 0.7, action="closed"),
+        Step("IssueCommentEvent", "member", 3 * HOUR_SECONDS, 0.8, 1.3, "created"),
+        Step("IssueCommentEvent", "author", HOUR_SECONDS, 0.5, 1.5, "created"),
+        Step("IssueCommentEvent", "visitor", 8 * HOUR_SECONDS, 0.2, 2, "created"),
+        Step("IssuesEvent", "member", DAY_SECONDS, 0.7, action="closed"),
     ),
 )
 CONTRIBUTION = Episode(
@@ -52,18 +57,18 @@ CONTRIBUTION = Episode(
     "visitor",
     (
         Step("ForkEvent", "author"),
-        Step("PullRequestEvent", "author", HOUR, 0.7, action="opened"),
-        Step("PullRequestReviewCommentEvent", "member", 2 * HOUR, 0.4, 2, "created"),
-        Step("PullRequestEvent", "member", 10 * HOUR, 0.3, action="closed"),
+        Step("PullRequestEvent", "author", HOUR_SECONDS, 0.7, action="opened"),
+        Step("PullRequestReviewCommentEvent", "member", 2 * HOUR_SECONDS, 0.4, 2, "created"),
+        Step("PullRequestEvent", "member", 10 * HOUR_SECONDS, 0.3, action="closed"),
     ),
 )
 WORK = Episode(
     0.27,
     "member",
     (
-        Step("PushEvent", "author", 12 * MINUTE, repeats=2.5),
-        Step("CommitCommentEvent", "member", HOUR, chance=0.1),
-        Step("CreateEvent", "author", 5 * MINUTE, chance=0.05, ref_type="tag"),
+        Step("PushEvent", "author", 12 * MINUTE_SECONDS, repeats=2.5),
+        Step("CommitCommentEvent", "member", HOUR_SECONDS, chance=0.1),
+        Step("CreateEvent", "author", 5 * MINUTE_SECONDS, chance=0.05, ref_type="tag"),
     ),
 )
 FEATURE = Episode(
@@ -71,11 +76,11 @@ FEATURE = Episode(
     "member",
     (
         Step("CreateEvent", "author", ref_type="branch"),
-        Step("PullRequestEvent", "author", 4 * MINUTE, action="opened"),
+        Step("PullRequestEvent", "author", 4 * MINUTE_SECONDS, action="opened"),
         Step("IssueCommentEvent", "bot", 40, 0.4, action="created"),
-        Step("PullRequestReviewCommentEvent", "member", 30 * MINUTE, 0.5, 3, "created"),
-        Step("PushEvent", "author", 40 * MINUTE, 0.6, 1.5),
-        Step("PullRequestEvent", "member", 3 * HOUR, action="merged"),
+        Step("PullRequestReviewCommentEvent", "member", 30 * MINUTE_SECONDS, 0.5, 3, "created"),
+        Step("PushEvent", "author", 40 * MINUTE_SECONDS, 0.6, 1.5),
+        Step("PullRequestEvent", "member", 3 * HOUR_SECONDS, action="merged"),
         Step("DeleteEvent", "author", 5, 0.8, ref_type="branch"),
     ),
 )
@@ -85,7 +90,7 @@ UPDATE = Episode(
     (
         Step("CreateEvent", "author", ref_type="branch"),
         Step("PullRequestEvent", "author", 2, action="opened"),
-        Step("PullRequestEvent", "member", 8 * HOUR, action="merged"),
+        Step("PullRequestEvent", "member", 8 * HOUR_SECONDS, action="merged"),
         Step("DeleteEvent", "author", 3, ref_type="branch"),
     ),
 )

@@ -12,7 +12,6 @@ from storage.atomic import replacing
 from storage.synthetic import catalogue
 
 ROWS_AT_ONCE = 100_000
-_DAY = timedelta(days=1)
 
 
 def write_archive(events: pl.DataFrame, folder: Path, hourly: bool = False) -> list[Path]:
@@ -27,7 +26,7 @@ def write_archive(events: pl.DataFrame, folder: Path, hourly: bool = False) -> l
     times = events["created_at"]
     first, last = (datetime.combine(times[row].date(), time(), UTC) for row in (0, -1))
     paths = []
-    for name, start, end in _periods(first, last + _DAY, hourly):
+    for name, start, end in _periods(first, last + timedelta(days=1), hourly):
         rows = events[times.search_sorted(start) : times.search_sorted(end)]
         paths.append(folder / f"{name}.json.gz")
         with (
@@ -44,13 +43,13 @@ def _periods(
     start: datetime, end: datetime, hourly: bool
 ) -> Iterator[tuple[str, datetime, datetime]]:
     while start < end:
-        next_month = (start + 31 * _DAY).replace(day=1)
+        next_month = (start + timedelta(days=31)).replace(day=1)
         if hourly:
             name, following = hour_name(start), start + HOUR
         elif start.day == 1 and next_month <= end:
             name, following = f"{start:%Y-%m}", next_month
         else:
-            name, following = f"{start:%Y-%m-%d}", start + _DAY
+            name, following = f"{start:%Y-%m-%d}", start + timedelta(days=1)
         yield name, start, following
         start = following
 

@@ -17,7 +17,7 @@ WEEKDAYS = np.array([1.15, 1.25, 1.25, 1.2, 1.05, 0.55, 0.55], np.float32)
 
 @dataclass(frozen=True)
 class Population:
-    """Arrays have one entry for each repository, whose id is its index plus one."""
+    """The made-up repositories. Arrays have an entry for each; its id is its index plus one."""
 
     size: np.ndarray
     audience: np.ndarray
@@ -28,6 +28,7 @@ class Population:
 
     @classmethod
     def draw(cls, repos: int, days: int, events: float, random: Generator) -> "Population":
+        """Draw the repositories for about this many events."""
         # Quantiles rather than draws give even a small population its heavy tail, and no more.
         rank = (random.permutation(repos) + 0.5) / repos
         size = np.exp(1.6 * ndtri(rank))
@@ -44,7 +45,7 @@ class Population:
         )
 
     def pace(self, start: date, days: int, random: Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Relative daily rates of the team and of outsiders, each [days, repos]."""
+        """Return the relative daily rates of the team and of outsiders, each [days, repos]."""
         repos = len(self.size)
         team, outside = np.empty((2, days, repos), np.float32)
         falls_asleep, wakes = 0.012 / (1 + 4 * self.size**2), 0.015
@@ -65,9 +66,11 @@ class Population:
         return team, outside
 
     def founders(self, repo: np.ndarray) -> np.ndarray:
+        """Return the user id of each repository's founder."""
         return 1 + BOTS + self.owner[repo] * TEAM
 
     def actors(self, role: Role, repo: np.ndarray, random: Generator) -> np.ndarray:
+        """Draw the id of a user in this role for each entry of `repo`."""
         if role == "bot":
             return 1 + self.owner[repo] % BOTS
         if role == "member":

@@ -118,8 +118,9 @@ class Watched:
     @property
     def count_notes(self) -> list[str]:
         """Those of the notes that are about a simulation's counts."""
-        names = ("findings", "caveats") if self.counts else ()
-        return [text for name in names for text in read_sentences(self.counts, name)]
+        if self.counts is None:
+            return []
+        return read_sentences(self.counts, "findings") + read_sentences(self.counts, "caveats")
 
     @property
     def files(self) -> list[Path]:

@@ -1,19 +1,25 @@
 import gzip
 import json
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from models.history.history import History
 from models.history.vocabulary import TYPES
+from models.watch.activity import DevelopmentLog
+from models.watch.states import standings
 from storage.archive.reader import read_archive
 from storage.cohort import Cohort
 from storage.schema import EVENTS
 from storage.store.store import Store
 from storage.synthetic.activity import generate
 from storage.synthetic.files import write_archive
+from storage.synthetic.incidents import SURGE_STARS, with_incidents
 from storage.workspace import Workspace
+from tests.models.watch.logs import forecaster_of
 from tests.storage.archive.samples import read
 
 START = datetime(2023, 1, 1, tzinfo=UTC)
@@ -70,7 +76,10 @@ def test_files_read_back_as_the_same_events(tmp_path, days, hourly, files):
     assert [json.loads(line)["repo"]["name"] for line in lines] == events["repo"].to_list()
 
 
-def test_the_store_finds_profiles_and_no_gap(tmp_path, events):
+def test_the_store_finds_profiles_and_no_gap_and_the_watchlist_finds_the_abandoned(
+    tmp_path, events
+):
+    plain, events = events, with_incidents(events)
     store, end = Store(Workspace(tmp_path)), START + timedelta(days=300)
     for path in write_archive(events, tmp_path / "archive"):
         store.add(read_archive(path))
@@ -81,3 +90,18 @@ def test_the_store_finds_profiles_and_no_gap(tmp_path, events):
     assert selection.repos["language"].n_unique() > 4
     assert selection.repos["description"].drop_nulls().str.starts_with("Synthetic").all()
     assert set(selection.repos["owner_type"]) == {"User", "Organization"}
+
+    def gained(kind):
+        before, after = (Counter(each.filter(type=kind)["repo"]) for each in (plain, events))
+        return {
+            repo: after[repo] - before[repo]
+            for repo in before | after
+            if after[repo] != before[repo]
+        }
+
+    [abandoned], [stars] = gained("PushEvent"), gained("WatchEvent").values()
+    log = DevelopmentLog.of(History.of(selection.repos, selection.events, selection.coverage, end))
+    risks = dict(
+        zip(selection.repos["repo"], standings(log, forecaster_of(log))["risk"], strict=True)
+    )
+    assert (risks[abandoned], stars) == ("high", SURGE_STARS)
