@@ -15,6 +15,7 @@ _MERGE_BOT = re.compile(
 )
 # GitHub is the committer of whatever is merged on its site, no matter who asked for it.
 _WEB_COMMITTER = "noreply@github.com"
+_LONGEST_NAME = 100
 
 
 class Signature(NamedTuple):
@@ -32,16 +33,16 @@ def actors_of(signatures: list[Signature]) -> dict[Signature, str | None]:
     counts = Counter(signatures)
     usual: dict[str, str] = {}
     for signature, _ in counts.most_common():
-        if signature.name and "@" in signature.address:
-            usual.setdefault(signature.address.lower(), signature.name)
+        if "@" in signature.address and (name := _plain(signature.name)):
+            usual.setdefault(signature.address.lower(), name)
     rows = [
-        (*each, _plain(usual.get(each.address.lower(), each.name) or each.address))
+        (*each, usual.get(each.address.lower()) or _plain(each.name) or each.address or None)
         for each in counts
     ]
     table = pl.DataFrame(rows, dict.fromkeys(["name", "address", "usual"], pl.String), orient="row")
-    person = without_addresses(table["usual"]).replace("", None)
+    spellings = (pl.col("name"), pl.col("address"), pl.col("name").str.replace_all(" ", "-"))
     actors = table.select(
-        pl.coalesce(bot_login(pl.col("name")), bot_login(pl.col("address")), person)
+        pl.coalesce(*map(bot_login, spellings), without_addresses(table["usual"]))
     )
     return dict(zip(counts, actors.to_series(), strict=True))
 
@@ -57,4 +58,6 @@ def is_person(signature: Signature, actor: str | None) -> bool:
 
 
 def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).split())
+    """Return a name without any address in it. Somebody's `@login` keeps its letters."""
+    words = (word.removeprefix("@") for word in unicodedata.normalize("NFKC", name).split())
+    return " ".join(word for word in words if "@" not in word)[:_LONGEST_NAME]

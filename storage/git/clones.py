@@ -13,7 +13,7 @@ from storage.git.remote import Remote
 
 # A host answers for a deleted repository as for a private one: it asks who is calling.
 _GONE = re.compile(
-    r"could not read Username|terminal prompts disabled|repository .*not found"
+    r"could not read Username|terminal prompts disabled|repository .*not found|not be found"
     r"|returned error: 4(10|51)|does not appear to be a git repository",
     re.IGNORECASE,
 )
@@ -82,5 +82,7 @@ def is_gone(failure: GitFailed) -> bool:
 
 
 def _is_the_hosts_fault(failure: GitFailed) -> bool:
+    if "'origin' does not appear" in failure.output:  # the clone has lost its configuration
+        return False
     patterns = (_GONE, _PASSING, _UNREACHABLE)
     return isinstance(failure, NoAnswer) or any(each.search(failure.output) for each in patterns)

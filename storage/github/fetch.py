@@ -86,9 +86,10 @@ def fetch_cohort(
             advance(1)
     total = sum(costs.values())
     duration = estimate_time(total, client.limits.allowances.get("core"), client.now())
+    effort = f"roughly {total:,} requests and {humanize.naturaldelta(duration)}"
     say(
         f"Fetching {len(costs):,} {'repository' if len(costs) == 1 else 'repositories'}: "
-        f"roughly {total:,} requests and {humanize.naturaldelta(duration)}."
+        f"{effort if total > 1 else 'little or nothing has changed'}."
     )
     with progress("Fetching", total) as advance:
         # Those that refuse the token may wait hours for their turn, and so come last.

@@ -12,7 +12,8 @@ def summarise(fetched: Fetched) -> Outcome:
     more_problems, more_rows = fetched.problems[MOST_SHOWN:], rows[MOST_SHOWN:]
     notes = [
         f"Stored {sum(row.events for row in rows):,} new events and "
-        f"{sum(row.star_days for row in rows):,} days of stars, in {fetched.requests:,} requests.",
+        f"{sum(row.star_days for row in rows):,} days of stars, in {fetched.requests:,} "
+        f"{'request' if fetched.requests == 1 else 'requests'}.",
         *fetched.problems[:MOST_SHOWN],
     ]
     if more_problems:

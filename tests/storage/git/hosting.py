@@ -37,15 +37,28 @@ class Repo:
         return self.commits([(when, author)], **options)
 
     def commits(
-        self, history, branch="main", parent=None, merge=None, committer=None, written=None
+        self,
+        history,
+        branch="main",
+        parent=None,
+        merge=None,
+        committer=None,
+        written=None,
+        tag_every=0,
     ):
         """Adds (when, author) pairs, oldest first. Another `parent` makes it a force push."""
         parent, lines = parent or self.tips.get(branch), []
-        for when, author in history:
-            lines += [f"commit refs/heads/{branch}", f"author {signed(author, written or when)}"]
+        for number, (when, author) in enumerate(history, start=1):
+            lines += [
+                f"commit refs/heads/{branch}",
+                "mark :1",
+                f"author {signed(author, written or when)}",
+            ]
             lines += [f"committer {signed(committer or author, when)}", "data 6", "Change"]
             lines += [f"from {parent}"] * bool(parent) + [f"merge {merge}"] * bool(merge)
             lines += ["M 644 inline file.txt", "data <<END", str(when), "END"]
+            if tag_every and number % tag_every == 0:
+                lines += [f"reset refs/tags/v{number}", "from :1"]
             parent = None
         self._load(lines)
         self.tips[branch] = git(self.path, "rev-parse", branch)

@@ -43,10 +43,10 @@ def test_what_a_bot_merges_belongs_to_whoever_wrote_it(repo, bot):
 def test_a_bots_change_is_a_persons_only_if_a_person_committed_it(repo):
     repo.commit(ago(3), DEPENDABOT, committer=GITHUB)
     repo.commit(ago(2), DEPENDABOT, committer="Eve Talbot")
-    repo.commit(ago(1), "Release <action@github.com>")
+    repo.commits([(ago(1), "Release <action@github.com>"), (ago(0), "Docs Bot")])
 
     actors = [actor for _, actor in events(repo)]
-    assert actors == ["dependabot[bot]", "Eve Talbot", "github-actions[bot]"]
+    assert actors == ["dependabot[bot]", "Eve Talbot", "github-actions[bot]", "docs-bot[bot]"]
 
 
 def test_a_person_has_one_name_and_it_is_never_an_address(repo):
@@ -55,12 +55,18 @@ def test_a_person_has_one_name_and_it_is_never_an_address(repo):
         *["Ann Lée <ann@a.example>"] * 2,
         "Ann Le\u0301e <x@b.example>",
     ]
-    authors += ["bob@b.example <bob@b.example>", " <bob@b.example>", " <cat@c.example>"]
+    authors += [
+        "bob@b.example <bob@b.example>",
+        " <bob@b.example>",
+        " <cat@c.example>",
+        "Dan (dan@d.example) @dan <dan@d.example>",
+    ]
     repo.commits([(ago(9 - n), author) for n, author in enumerate(authors)])
 
     actors = pl.Series([actor for _, actor in events(repo)])
 
     assert actors[:4].to_list() == ["Ann Lée"] * 4
+    assert actors[7] == "Dan dan"
     assert actors[4] == actors[5] != actors[6] and not actors.str.contains("@|example").any()
 
 

@@ -1,6 +1,5 @@
 """Cloning and updating from a loopback host, and what the store then holds."""
 
-import shutil
 from datetime import timedelta
 
 import polars as pl
@@ -140,11 +139,11 @@ def test_nothing_prompts_and_a_hooks_variables_mislead_nothing(app, store, tmp_p
     assert not (tmp_path / "asked").exists() and not (tmp_path / "elsewhere").exists()
 
 
-@pytest.mark.parametrize("lost", ["", "objects", "objects/pack"])
-def test_a_damaged_or_deleted_clone_is_made_anew(app, store, lost):
+@pytest.mark.parametrize("lost", [".", "config", "objects", "objects/pack"])
+def test_a_damaged_or_deleted_clone_is_made_anew(app, store, tmp_path, lost):
     check(store, "acme/app")
     (clone,) = store.workspace.clones.glob("*.git")
-    shutil.rmtree(clone / lost)
+    (clone / lost).rename(tmp_path / "lost")
     app.commit(ago(1))
 
     assert check(store, "acme/app").new_events == 1
