@@ -27,6 +27,8 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "POLARS_MAX_THREADS": "1",
+    # Loky would take the import of torch for a leak, and restart the process.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
     "PYTHONSAFEPATH": "1",
     "PYTHONWARNINGS": os.environ.get("PYTHONWARNINGS", "ignore"),
 }
