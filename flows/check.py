@@ -1,7 +1,7 @@
 """`check`: from a lock file to the dependencies whose development may stop."""
 
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import msgspec
@@ -13,10 +13,9 @@ from flows.settings.check import CheckSettings
 from flows.watch import watch_development
 from storage.atomic import replacing
 from storage.cohort import Cohort
-from storage.days import midnight
+from storage.days import choose_origin, midnight
 from storage.dependencies.config import config_files, read_config
 from storage.dependencies.past_checks import PastChecks
-from storage.errors import InputError
 from storage.git.update import RepoStatus
 from storage.store.store import Store
 from tasks.check.alerts import announce
@@ -28,6 +27,7 @@ from tasks.check.project import Project, read_project
 from tasks.check.results import Checked, document
 from tasks.git import update_repos
 from tasks.history import select_history
+from tasks.runtime.result import Result
 from tasks.watch.results import Watched
 
 
@@ -44,7 +44,7 @@ def check(settings: CheckSettings) -> Checked:
         updated = update_repos(space, project.urls, settings.api_url, settings.token_secret)
         statuses, notes = updated.repos, updated.notes
 
-    origin, watched = _watch(settings, statuses, today)
+    origin, history, watched = _watch(settings, statuses, today)
     findings = _findings(settings, watched, project, statuses, settings.origin or today)
     findings, idle_entries = accept(findings, config.accepted, today)
     past_checks = PastChecks.of(space, settings.files, settings.cohort)
@@ -53,6 +53,7 @@ def check(settings: CheckSettings) -> Checked:
         origin=origin,
         project=project,
         findings=mark_new(findings, previous),
+        history=history,
         watched=watched,
         gate=settings.fail_on and judge(settings.fail_on, findings, project.links),
         previous_origin=previous and previous.origin,
@@ -67,23 +68,22 @@ def check(settings: CheckSettings) -> Checked:
 
 def _watch(
     settings: CheckSettings, statuses: list[RepoStatus], today: date
-) -> tuple[date, Watched | None]:
-    """Return the origin and the watchlist, which is None if no dependency has any history."""
+) -> tuple[date, Result | None, Watched | None]:
+    """Return the origin, the history and the watchlist, or only the first if there is no event."""
     store, seed, cohort = Store(settings.space), settings.seed, settings.cohort
     if settings.files:
         cohort = Cohort(repo=[status.repo for status in statuses])
-        if not store.exists() or len(store.absent(cohort, midnight(today))) == len(statuses):
-            return settings.origin or today, None
+        if not store.exists() or len(
+            store.absent(cohort, midnight(settings.origin or today))
+        ) == len(statuses):
+            return settings.origin or today, None, None
     stored = store.drop_unknown_repos(cohort)
     end = store.end(stored, seed)
-    origin = midnight(settings.origin) if settings.origin else end
-    if origin > end:
-        raise InputError(
-            f"The origin {origin:%Y-%m-%d} is past the data, which ends on "
-            f"{end - timedelta(1):%Y-%m-%d}. Give --origin {end:%Y-%m-%d} or earlier, or add data."
-        )
+    origin = choose_origin(settings.origin, end)
     history = select_history(settings.space, stored, origin, seed=seed)
-    return origin.date(), watch_development(settings.space, cohort, history, origin, end, seed)
+    gone = [status.repo for status in statuses if status.state == "gone"]
+    watched = watch_development(settings.space, cohort, history, origin, end, seed, gone=gone)
+    return origin.date(), history, watched
 
 
 def _findings(

@@ -4,7 +4,7 @@ history -> user groups, embeddings -> training -> shards of paths -> forecast, w
 """
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -19,7 +19,7 @@ from flows.watch import watch
 from models.paper.simulator import Paper
 from models.simulator.count_first import CountFirst
 from models.simulator.interface import Simulator
-from storage.days import midnight
+from storage.days import choose_origin, midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from storage.workspace import REPORT
@@ -136,12 +136,7 @@ def sample(
 
 def _origins(settings: SimulateSettings, end: datetime) -> tuple[datetime, datetime]:
     """Return where the forecast starts, and where the training data ends."""
-    origin = midnight(settings.origin) if settings.origin else end
-    if origin > end:
-        raise InputError(
-            f"The origin {origin:%Y-%m-%d} is past the data, which ends on "
-            f"{end - timedelta(1):%Y-%m-%d}. Give --origin {end:%Y-%m-%d} or earlier, or add data."
-        )
+    origin = choose_origin(settings.origin, end)
     cut = midnight(settings.trained_before) if settings.trained_before else origin
     if cut > origin:
         raise InputError(

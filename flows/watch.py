@@ -1,6 +1,7 @@
 """The watchlist's stages, as `check` and `simulate` chain them."""
 
 import shutil
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import polars as pl
 from flows.settings.simulate import SimulateSettings
 from models.pretrained.weights import WeightsFiles
 from models.registry import BASELINES
-from models.watch.names import WEIGHTS
+from models.watch.names import GONE, WEIGHTS
 from storage.atomic import replacing
 from storage.cohort import Cohort
 from storage.forecasts import Forecasts
@@ -34,13 +35,19 @@ def watch_development(
     seed: int,
     weights: Path | None = None,
     counts: Result | None = None,
+    gone: Collection[str] = (),
 ) -> Watched:
-    """Return the cohort's watchlist, which needs no simulation. `end` is where its data ends."""
+    """Return the cohort's watchlist, which needs no simulation. `end` is where its data ends.
+
+    `gone` names repositories that their host does not show, and that the store may never have seen.
+    """
     store = Store(space)
     missing = store.absent(cohort, origin)
     keys = pl.Series([*read_table(history, "repos")["key"], *map(str.lower, missing)])
     # A fetch learns that a repository is archived some hours after the last whole day has ended.
-    others = MissingAndArchived(missing, store.closed(keys, origin, latest=origin == end))
+    closed = store.closed(keys, origin, latest=origin == end)
+    closed |= {name.lower(): GONE for name in gone if name in missing}
+    others = MissingAndArchived(missing, closed)
     development = forecast_development(history, origin, WeightsFiles.find(WEIGHTS, weights), seed)
     return Watched(
         write_watchlist(history, origin, development, others, counts), development, counts

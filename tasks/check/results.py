@@ -9,6 +9,7 @@ from storage.dependencies.links import Link
 from tasks.check.findings import WATCHLIST_FIELDS, Finding
 from tasks.check.gate import Gate
 from tasks.check.project import Project
+from tasks.runtime.result import Result
 from tasks.watch.results import Watched
 
 FORMAT = 1
@@ -22,7 +23,8 @@ class Checked:
     origin: date
     project: Project
     findings: list[Finding]
-    watched: Watched | None  # None if no repository has any history
+    history: Result | None  # this and `watched` are None if no repository has any event
+    watched: Watched | None
     gate: Gate | None
     previous_origin: date | None
     notes: list[str]

@@ -85,7 +85,7 @@ def test_the_ci_recipe_fails_on_a_risk_passes_once_accepted_and_fails_unfetched(
             "mine": "local",
         }
         watchlist = pl.read_parquet("check-results/watchlist.parquet")
-        assert dict(watchlist["repo", "risk"].rows())["acme/quiet"] == "high"
+        assert dict(watchlist["repo", "risk"].rows()) == {r: repos[r]["risk"] for r in repos}
         assert not any(b"@people" in file.read_bytes() for file in Path("check-results").iterdir())
 
         until = NOW.date() + timedelta(9)
