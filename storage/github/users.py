@@ -187,20 +187,16 @@ def _query(size: int) -> str:
 
 
 def _facts(owner: _Owner, repos: list[_Node]) -> dict[str, object]:
-    stars = [repo.stargazer_count for repo in repos]
-    sums = {
-        "stars": sum(stars),
-        "forks": sum(repo.fork_count for repo in repos),
-        "impact": gh_impact(stars),
-    }
-    is_whole = (
-        owner.repositories.nodes is not None and not owner.repositories.page_info.has_next_page
-    )
-    return {
+    listing = owner.repositories
+    facts: dict[str, object] = {
         "actor_id": owner.database_id,
         "user_type": owner.type,
         "country": country_of(owner.location),
         "followers": owner.followers and owner.followers.total_count,
         "following": owner.following and owner.following.total_count,
-        "repos": owner.repositories.total_count,
-    } | (sums if is_whole else {})
+        "repos": listing.total_count,
+    }
+    if listing.nodes is None or listing.page_info.has_next_page:
+        return facts
+    stars, forks = [repo.stargazer_count for repo in repos], [repo.fork_count for repo in repos]
+    return facts | {"stars": sum(stars), "forks": sum(forks), "impact": gh_impact(stars)}
