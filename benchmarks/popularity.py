@@ -2,7 +2,8 @@
 
     python benchmarks/popularity.py ranking-2022-2024.parquet
 
-It needs the `benchmarks` extra. Times are CPU seconds to fit and to backtest both signals.
+Those two need the `benchmarks` extra. Times are CPU seconds to import, fit and backtest a model on
+both signals. A second table scores the totals.
 """
 
 import argparse
@@ -15,18 +16,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import torch
-from threadpoolctl import threadpool_limits
 
-from models.popularity.arima import Arima
-from models.popularity.baselines import BASELINES
 from models.popularity.forecaster import HIGH, LOW, Forecaster
-from models.popularity.lstm.model import SharedLstm
-from models.popularity.metrics import scored, summarise
+from models.popularity.metrics import bin_errors, scored
 from models.popularity.panel import Panel
-from models.popularity.paper.components import components
-from models.popularity.paper.model import PaperLstm
 from models.popularity.protocol import backtest, choose_repos
+from models.popularity.registry import BIN_MODELS, MODELS
+from models.pretrained.weights import WeightsFiles
+from models.seeding import one_thread
 from storage.tables.counts import read_counts
+from tasks.popularity.frames import forecast_popularity
 
 STEPS = 3
 # Table I's sequence lengths. The paper's own choice, 8, is `paper-lstm`.
@@ -89,18 +88,57 @@ class Chronos(Peer):
         return self._arranged(np.array(values))
 
 
-def contenders(top: list[str], seed: int) -> dict[str, Callable[[], Forecaster]]:
-    paper = partial(PaperLstm, STEPS, components(top), seed)
+def contenders(seed: int, weights: Path | None) -> dict[str, Callable[[], Forecaster]]:
+    paper = partial(MODELS["paper-lstm"].build, STEPS, seed=seed)
     return {
-        **{name: partial(baseline, STEPS) for name, baseline in BASELINES.items()},
-        "lstm": partial(SharedLstm, STEPS, seed),
-        "arima": partial(Arima, STEPS),
+        **{name: partial(MODELS[name].build, STEPS) for name in BIN_MODELS},
+        "lstm": lambda: MODELS["lstm"].build(
+            STEPS, weights=WeightsFiles.find("popularity", weights)
+        ),
         "chronos-2": partial(Chronos, STEPS),
         "statsforecast": partial(Statsforecast, STEPS),
-        "lstm-no-cross": partial(SharedLstm, STEPS, seed, cross=False),
         "paper-lstm": paper,
         **{f"paper-lstm-{bins}": partial(paper, look_back=bins) for bins in LOOK_BACKS},
     }
+
+
+def in_threes(make: Callable[[], Forecaster], panel: Panel, top: list[str]) -> pl.DataFrame:
+    """Backtest cohorts of three, each with no sight of any other repository."""
+    cohorts = [top[at : at + 3] for at in range(0, len(top), 3)]
+    return pl.concat(backtest(make(), panel.only(repos), repos) for repos in cohorts)
+
+
+def print_bins(runs: dict[str, Callable[[], pl.DataFrame]], panel: Panel, out: Path | None) -> None:
+    print("| model | signal | RMSE | MAE | over ARIMA's | MASE | coverage | pinball | CPU s |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    forecasts, arima = [], {}
+    for name in sorted(runs, key=lambda name: name != "arima"):
+        started = time.process_time()
+        forecasts.append(runs[name]().with_columns(model=pl.lit(name)))
+        seconds = time.process_time() - started
+        for row in bin_errors(scored(forecasts[-1], panel)).filter(step=1).reverse().to_dicts():
+            if name == "arima":
+                arima[row["signal"]] = row["mae"]
+            ratio = f"{row['mae'] / arima[row['signal']]:.3f}" if arima else ""
+            scores = (
+                "{rmse:.1f} | {mae:.2f} | {ratio} | {mase:.3f} | {coverage:.3f} | {pinball:.2f}"
+            )
+            cells = scores.format(ratio=ratio, **row)
+            print(f"| {name} | {row['signal']} | {cells} | {seconds:.0f} |", flush=True)
+        if out:
+            pl.concat(forecasts).write_parquet(out)
+
+
+def print_totals(counts: pl.DataFrame, weights: Path | None) -> None:
+    found = forecast_popularity(counts, weights=weights)
+    coverage = found.totals_metrics.filter(metric="coverage").drop("metric")
+    print("\n| lstm's totals | windows | best baseline | CRPS over its | 95% interval | coverage |")
+    print("|---|--:|---|--:|---|--:|")
+    for row in found.verdicts.join(coverage, on=["model", "signal", "days"]).to_dicts():
+        bounds = "{ratio_low:.2f} to {ratio_high:.2f}".format(**row) if row["ratio_high"] else ""
+        cells = "{signal}, {days} days | {windows} | {baseline} | {ratio:.3f} | {} | {value:.3f}"
+        print(f"| {cells.format(bounds, **row)} |")
+    print(*found.notes, sep="\n")
 
 
 def main() -> None:
@@ -109,32 +147,22 @@ def main() -> None:
     parser.add_argument("--model", action="append", help="by default, all")
     parser.add_argument("--until", type=date.fromisoformat, default=date.max, help="last day used")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--weights", type=Path, help="a folder from `gitevolve pretrain`")
     parser.add_argument("--out", type=Path, help="a Parquet file for the forecasts")
     arguments = parser.parse_args()
 
-    panel = Panel.from_table(read_counts(arguments.counts).filter(pl.col("day") <= arguments.until))
+    counts = read_counts(arguments.counts).filter(pl.col("day") <= arguments.until)
+    panel = Panel.from_table(counts)
     top = choose_repos(panel, 100, STEPS)
-    makers = contenders(top, arguments.seed)
-    if unknown := set(arguments.model or []) - set(makers):
-        parser.error(f"no model {', '.join(unknown)}; choose from {', '.join(makers)}")
+    makers = contenders(arguments.seed, arguments.weights)
+    runs = {name: lambda make=make: backtest(make(), panel, top) for name, make in makers.items()}
+    runs["lstm-in-threes"] = partial(in_threes, makers["lstm"], panel, top)
+    if unknown := set(arguments.model or []) - set(runs):
+        parser.error(f"no model {', '.join(unknown)}; choose from {', '.join(runs)}")
 
-    print("| model | signal | RMSE | MAE | MASE | coverage | pinball | CPU s |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
-    runs = []
-    for name in arguments.model or makers:
-        model = makers[name]()
-        with threadpool_limits(1):
-            torch.set_num_threads(1)
-            started = time.process_time()
-            runs.append(backtest(model, panel, top).with_columns(model=pl.lit(name)))
-            seconds = time.process_time() - started
-        for row in summarise(scored(runs[-1], panel)).filter(step=1).reverse().to_dicts():
-            scores = "{rmse:.1f} | {mae:.2f} | {mase:.3f} | {coverage:.3f} | {pinball:.2f}"
-            print(
-                f"| {name} | {row['signal']} | {scores.format(**row)} | {seconds:.0f} |", flush=True
-            )
-        if arguments.out:
-            pl.concat(runs).write_parquet(arguments.out)
+    with one_thread():
+        print_bins({name: runs[name] for name in arguments.model or runs}, panel, arguments.out)
+        print_totals(counts, arguments.weights)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,49 @@
-"""Backtests, then forecasts, stars and forks in 10-day bins."""
+"""Backtests, then forecasts, stars and forks in 10-day bins and as totals."""
 
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 
+from prefect import unmapped
 from prefect.futures import PrefectFuture
 
 from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.popularity import PopularitySettings
-from models.popularity.baselines import BASELINES
+from models.popularity.horizons import total_horizons
+from models.popularity.registry import MODELS, with_baselines
+from models.popularity.results import Popularity
+from models.pretrained.weights import WeightsFiles
 from storage.cohort import Cohort
 from storage.days import midnight
 from storage.workspace import REPORT
 from tasks.history import select_history
 from tasks.popularity.counts import select_counts
-from tasks.popularity.files import load_outcome, load_panel
-from tasks.popularity.forecasts import paper_lstm, popularity_baseline, shared_lstm, submit_arima
-from tasks.popularity.influence import rank_influence
-from tasks.popularity.summary import FILES, score_popularity
+from tasks.popularity.files import USER_FILES, load_counts, load_popularity
+from tasks.popularity.forecasts import (
+    rank_influence,
+    run_popularity_model,
+    run_popularity_shard,
+    score_popularity,
+    split_top,
+)
 from tasks.report.popularity import report_popularity
-from tasks.runtime.outcome import Outcome
-from tasks.runtime.stage import Result, gather
+from tasks.runtime.futures import gather
+from tasks.runtime.result import Result
+
+
+@dataclass(frozen=True)
+class PopularityResult:
+    """The forecasts and their scores, and the files that hold them."""
+
+    popularity: Popularity
+    files: list[Path]
 
 
 @command_flow
-def popularity(settings: PopularitySettings) -> Outcome:
+def popularity(settings: PopularitySettings) -> PopularityResult:
+    """Backtest each model on the most popular repositories, then forecast the future."""
     counts = select_counts(
         settings.space,
         settings.cohort.pool,
@@ -35,42 +54,36 @@ def popularity(settings: PopularitySettings) -> Outcome:
         settings.seed,
     )
     folder = output_folder(settings, "popularity")
-    models = list(dict.fromkeys([*settings.model, *BASELINES]))
-    running = [shard for model in models for shard in _submit(model, counts, settings)]
+    models = with_baselines(settings.model)
+    running = [run for model in models for run in _submit(model, counts, settings)]
     *runs, influence = gather([*running, rank_influence.submit(counts)], "Forecasting popularity")
-    scores = score_popularity(counts, runs)
-    about = remarks(settings.space, load_outcome(counts).notes, from_store=not settings.counts)
-    report = report_popularity(counts, scores, influence, models, about)
+    scores = score_popularity(counts, models, runs, influence, settings.seed)
 
-    tables = [*(scores / name for name in FILES), influence / "influence.parquet"]
-    files = deliver([*tables, report / REPORT], folder)
-    told = load_outcome(scores) + load_outcome(influence) + load_outcome(counts)
-    return told + Outcome([_age(counts)], files=files)
+    found = load_popularity(scores)
+    about = remarks(settings.space, found.notes, from_store=not settings.counts)
+    report = report_popularity(counts, scores, about)
+    files = deliver([*(scores / name for name in USER_FILES), report / REPORT], folder)
+    return PopularityResult(found, files)
 
 
-def _submit(
-    model: str, counts: Result, settings: PopularitySettings
-) -> list[PrefectFuture[Result]]:
-    steps, seed = settings.steps, settings.seed
-    if model == "lstm":
-        return [shared_lstm.submit(counts, steps, seed)]
-    if model == "arima":
-        return submit_arima(counts, steps)
-    if model == "paper-lstm":
-        history = None if settings.counts else _history(counts, settings)
-        return [paper_lstm.submit(counts, history, steps, settings.look_back, seed)]
-    return [popularity_baseline.submit(counts, model, steps)]
+def _submit(name: str, counts: Result, settings: PopularitySettings) -> list[PrefectFuture[Result]]:
+    """Give a model only what it uses, so that no other setting makes it run again."""
+    model, steps = MODELS[name], settings.steps
+    if model.sharded:
+        return run_popularity_shard.map(split_top(counts), unmapped(counts), name, steps)
+    offered: dict[str, Callable[[], object]] = {
+        "seed": lambda: settings.seed,
+        "look_back": lambda: settings.look_back,
+        "weights": lambda: WeightsFiles.find("popularity", settings.weights),
+        "users": lambda: None if settings.counts else _history(counts, settings),
+    }
+    options = {option: offered[option]() for option in model.options}
+    days = total_horizons(settings.days, steps) if model.totals else []
+    return [run_popularity_model.submit(counts, name, steps, days, options)]
 
 
 def _history(counts: Result, settings: PopularitySettings) -> Result:
-    """Up to the end, so that repositories have the names that they have in the counts."""
-    panel, top = load_panel(counts)
-    return select_history(settings.space, Cohort(repo=top), midnight(panel.bin_start(panel.n_bins)))
-
-
-def _age(counts: Result) -> str:
-    panel, _ = load_panel(counts)
-    last = panel.bin_start(panel.n_bins) - timedelta(1)
-    age = (datetime.now(UTC).date() - last).days
-    when = "yesterday" if age == 1 else f"{age:,} days ago"
-    return f"The data ends on {last} ({when}), and the future is forecast from there."
+    """Select the top's events to the end, so that they have the names that the counts have."""
+    binned = load_counts(counts)
+    end = binned.panel.bin_start(binned.panel.n_bins)
+    return select_history(settings.space, Cohort(repo=binned.top), midnight(end))

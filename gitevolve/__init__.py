@@ -14,6 +14,7 @@ from models.history.history import History
 from models.paper.simulator import Paper
 from models.simulator.count_first import CountFirst
 from storage.errors import InputError
+from tasks.popularity.frames import forecast_popularity
 
 __version__ = _version("gitevolve")
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Silence",
     "backtest",
     "forecast",
+    "forecast_popularity",
     "load_history",
     "load_model",
 ]

@@ -11,9 +11,13 @@ from models.popularity.forecaster import HIGH, Forecaster
 from models.popularity.panel import Panel
 
 FEWEST_BINS = 10
+# With a smaller share of its bins above zero, a series gets its mean or a smoothed level.
+SPARSE_SHARE = 0.25
 
 
 class Arima(Forecaster):
+    """Fits each series by itself. Its intervals are Gaussian."""
+
     def __init__(self, steps: int) -> None:
         super().__init__(steps)
         self._fitted: dict[tuple[str, str], pmdarima.ARIMA | None] = {}
@@ -48,6 +52,7 @@ class Arima(Forecaster):
 
 
 def _fit(series: np.ndarray, like: pmdarima.ARIMA | None) -> pmdarima.ARIMA | None:
+    """Fit the order of `like`, or else choose one. Return None if the series cannot be fitted."""
     observed = np.flatnonzero(np.isfinite(series))
     if len(observed) < FEWEST_BINS or np.ptp(series[observed]) == 0:
         return None
@@ -55,17 +60,33 @@ def _fit(series: np.ndarray, like: pmdarima.ARIMA | None) -> pmdarima.ARIMA | No
     unbroken = np.interp(np.arange(observed[0], observed[-1] + 1), observed, series[observed])
     try:
         with warnings.catch_warnings(action="ignore"):
-            if like is not None:
-                return pmdarima.ARIMA(like.order, with_intercept=like.with_intercept).fit(unbroken)
-            return pmdarima.auto_arima(unbroken, seasonal=False, error_action="ignore")
+            like = _choose_order(unbroken) if like is None else like
+            model = pmdarima.ARIMA(like.order, with_intercept=like.with_intercept)
+            return model.fit(unbroken, cov_type="none")
     except (ValueError, np.linalg.LinAlgError):
         return None
+
+
+def _choose_order(series: np.ndarray) -> pmdarima.ARIMA:
+    """Return a model of which only the order and the intercept are to be used."""
+    if np.mean(series > 0) < SPARSE_SHARE:
+        drifts = pmdarima.arima.ndiffs(series, max_d=1) > 0
+        return pmdarima.ARIMA((0, 1, 1) if drifts else (0, 0, 0), with_intercept=not drifts)
+    # Candidates need only be ranked, so they have fewer parameters and stop sooner than a real fit.
+    return pmdarima.auto_arima(
+        series,
+        seasonal=False,
+        error_action="ignore",
+        sarimax_kwargs={"concentrate_scale": True, "simple_differencing": True},
+        cov_type="none",
+        factr=1e10,
+    )
 
 
 def _filtered(
     model: pmdarima.ARIMA, series: np.ndarray, origins: np.ndarray, steps: int
 ) -> np.ndarray:
-    """[origin, step, 3]. One pass of the Kalman filter holds the state at every origin."""
+    """Forecast [origin, step, (forecast, q10, q90)] from one pass of the Kalman filter."""
     first = np.flatnonzero(np.isfinite(series))[0]
     fitted = model.arima_res_
     run = fitted.model.clone(series[first:]).filter(fitted.params, return_ssm=True)

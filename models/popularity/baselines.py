@@ -1,41 +1,48 @@
 """The untrained forecasts that every model has to beat."""
 
 import warnings
-from abc import abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
-from models.popularity.forecaster import Forecaster
+from models.popularity.forecaster import DECILES, TotalsForecaster
+from models.popularity.horizons import BIN_DAYS
 from models.popularity.intervals import error_quantiles, with_interval
 from models.popularity.panel import Panel, ahead, carried_forward, windows
 
+# The errors of totals are taken from this many of the latest windows. Those of a project's first
+# years, when it grew many times over, would make the intervals absurdly wide.
+RECENT_WINDOWS = 72
 
-class Baseline(Forecaster):
-    @abstractmethod
-    def level(self, bins: np.ndarray, origins: np.ndarray) -> np.ndarray:
-        """[repo, origin, signal]: the forecast of every step."""
+
+class RecentLevel(TotalsForecaster):
+    """Forecasts the mean or median of the last `bins` bins, as unsure as that has proved so far."""
+
+    def __init__(self, steps: int, bins: int, median: bool = False) -> None:
+        super().__init__(steps)
+        self._bins, self._average = bins, np.nanmedian if median else np.nanmean
 
     def fit(self, past: Panel, repos: list[str]) -> None:
-        self._repos = repos
-        bins, origins = past.only(repos).estimates, np.arange(1, past.n_bins)
-        self._errors = error_quantiles(self._flat(bins, origins), ahead(bins, origins, self.steps))
+        self._past = past.only(repos)
+        self._past_origins = np.arange(1, past.n_bins)
+        self._past_levels = self._levels(self._past, self._past_origins)
 
     def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
-        return with_interval(self._flat(panel.only(self._repos).estimates, origins), self._errors)
+        actual = ahead(self._past.estimates, self._past_origins, self.steps)
+        errors = error_quantiles(self._past_levels, actual)
+        return with_interval(self._levels(panel, origins).repeat(self.steps, axis=2), errors)
 
-    def _flat(self, bins: np.ndarray, origins: np.ndarray) -> np.ndarray:
-        return self.level(bins, origins)[:, :, None].repeat(self.steps, axis=2)
+    def predict_totals(self, panel: Panel, origins: np.ndarray, days: Sequence[int]) -> np.ndarray:
+        lengths = np.array(days)[:, None] / BIN_DAYS
+        actual = self._past.totals(self._past_origins, days)
+        later_windows = np.isfinite(actual)[:, ::-1].cumsum(axis=1)[:, ::-1]
+        actual[later_windows > RECENT_WINDOWS] = np.nan
+        errors = error_quantiles(self._past_levels * lengths, actual, DECILES)
+        return np.expm1(np.log1p(self._levels(panel, origins) * lengths)[..., None] + errors)
 
-
-class LastBin(Baseline):
-    def level(self, bins: np.ndarray, origins: np.ndarray) -> np.ndarray:
-        return carried_forward(bins)[:, origins - 1]
-
-
-class MedianOfFive(Baseline):
-    def level(self, bins: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    def _levels(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        """Return [repo, origin, 1, signal]. If none of the bins was observed, the last that was."""
+        bins = panel.only(self._past.repos).estimates
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # all unobserved
-            return np.nanmedian(windows(bins, origins, 5), axis=2)
-
-
-BASELINES: dict[str, type[Baseline]] = {"last": LastBin, "median5": MedianOfFive}
+            levels = self._average(windows(bins, origins, self._bins), axis=2)
+        return np.where(np.isnan(levels), carried_forward(bins)[:, origins - 1], levels)[:, :, None]

@@ -28,7 +28,8 @@ SCHEMA = pl.Schema(
 
 
 def influence(panel: Panel) -> pl.DataFrame:
-    """A Granger test of every ordered pair, strongest first. `q` is p corrected for all of them."""
+    """Granger-test every ordered pair, strongest first. `q` is p corrected for all the tests."""
+    panel = panel.only(panel.repos[:MOST_REPOS])
     tests = []
     for column, signal in enumerate(panel.signals):
         series = normal_scores(_movements(panel.estimates[..., column]))
@@ -51,7 +52,10 @@ def influence(panel: Panel) -> pl.DataFrame:
 
 
 def normal_scores(series: np.ndarray) -> np.ndarray:
-    """Ranks made Gaussian. On counts, two chance spikes a bin apart would pass any F-test."""
+    """Return each series' ranks as Gaussian values.
+
+    On raw counts, two chance spikes a bin apart would pass any F-test.
+    """
     ranks = stats.rankdata(series, axis=1, nan_policy="omit")
     return stats.norm.ppf(ranks / (np.isfinite(series).sum(axis=1, keepdims=True) + 1))
 
@@ -59,7 +63,7 @@ def normal_scores(series: np.ndarray) -> np.ndarray:
 def granger(
     target: np.ndarray, sources: np.ndarray, controls: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each of [source, bin]: the bins used, F and p, or NaN where it cannot be tested."""
+    """Test each of `sources` [source, bin], and return the bins used, F and p (NaN if untested)."""
     given = np.column_stack([np.ones(len(target)), *_lags(np.vstack([target, controls]))])
     added = _lags(sources)
     usable = np.isfinite(target + given.sum(axis=1) + added.sum(axis=2))  # [source, bin]
@@ -77,7 +81,7 @@ def granger(
 
 
 def _lags(series: np.ndarray) -> np.ndarray:
-    """[series, bin, lag]"""
+    """Return the earlier values as [series, bin, lag]."""
     return windows(series[..., None], np.arange(series.shape[1]), LAGS)[..., 0]
 
 
@@ -88,7 +92,7 @@ def _squared_error(design: np.ndarray, response: np.ndarray) -> np.ndarray:
 
 
 def _movements(bins: np.ndarray) -> np.ndarray:
-    """Each bin against those just before it: series that merely grow together would pass a test.
+    """Compare each bin with those just before it, or series that merely grow together would pass.
 
     A series that is nearly always the same is left out, since ranks cannot tame its odd bins.
     """

@@ -3,29 +3,36 @@
 import numpy as np
 import polars as pl
 
-from models.popularity.forecaster import HIGH, LOW
+from models.popularity.forecaster import DECILES, HIGH, LOW
 from models.popularity.panel import Panel
 from models.popularity.protocol import first_scored_bin
 
 _ERROR = pl.col("forecast") - pl.col("actual")
 
 
-def _pinball(column: str, quantile: float) -> pl.Expr:
-    miss = pl.col("actual") - pl.col(column)
-    return pl.max_horizontal(quantile * miss, (quantile - 1) * miss)
+def _pinball(forecast: pl.Expr, level: float) -> pl.Expr:
+    miss = pl.col("actual") - forecast
+    return pl.max_horizontal(level * miss, (level - 1) * miss)
 
 
+ABSOLUTE_ERROR = _ERROR.abs()
+SQUARED_ERROR = _ERROR.pow(2)
+# The CRPS is twice the pinball loss, averaged over all levels. Here the deciles stand for them.
+CRPS = 2 * pl.mean_horizontal(
+    _pinball(pl.col("deciles").arr.get(number), level) for number, level in enumerate(DECILES)
+)
 METRICS = {
-    "rmse": _ERROR.pow(2).mean().sqrt(),
-    "mae": _ERROR.abs().mean(),
-    "mase": (_ERROR.abs() / pl.col("scale")).mean(),
+    "rmse": SQUARED_ERROR.mean().sqrt(),
+    "mae": ABSOLUTE_ERROR.mean(),
+    "mase": (ABSOLUTE_ERROR / pl.col("scale")).mean(),
     "coverage": pl.col("actual").is_between("q10", "q90").mean(),
-    "pinball": (_pinball("q10", LOW) + _pinball("q90", HIGH)).mean() / 2,
+    "pinball": (_pinball(pl.col("q10"), LOW) + _pinball(pl.col("q90"), HIGH)).mean() / 2,
 }
+TOTALS_METRICS = {"crps": CRPS.mean(), "mae": METRICS["mae"], "coverage": METRICS["coverage"]}
 
 
 def scored(forecasts: pl.DataFrame, panel: Panel) -> pl.DataFrame:
-    """The forecasts of wholly observed bins, each with its series' scale.
+    """Return the forecasts of wholly observed bins, each with its series' scale.
 
     The scale is the mean change between bins before the scored ones, and null if there was none.
     """
@@ -43,6 +50,14 @@ def scored(forecasts: pl.DataFrame, panel: Panel) -> pl.DataFrame:
     )
 
 
-def summarise(scored: pl.DataFrame, *by: str) -> pl.DataFrame:
+def bin_errors(scored: pl.DataFrame, *by: str) -> pl.DataFrame:
+    """Compute METRICS for each signal, step, model and value of the columns `by`."""
     groups = ["signal", "step", *by, "model"]
     return scored.group_by(groups).agg(bins=pl.len(), **METRICS).sort(groups)
+
+
+def totals_errors(totals: pl.DataFrame) -> pl.DataFrame:
+    """Compute TOTALS_METRICS for each signal, horizon and model, on wholly observed windows."""
+    groups = ["signal", "days", "model"]
+    observed = totals.drop_nulls("actual")
+    return observed.group_by(groups).agg(windows=pl.len(), **TOTALS_METRICS).sort(groups)

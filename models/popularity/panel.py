@@ -1,5 +1,6 @@
 """Daily stars and forks of many repositories, and the bins that they fall into."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -8,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from models.errors import NotEnoughData
+from models.popularity.horizons import BIN_DAYS
 
 SIGNALS = ("stars", "forks")
-BIN_DAYS = 10
 # A bin with this many observed days is scaled up to ten as an input. It is never scored.
 ENOUGH_DAYS = 7
 # A series with no usable bin among this many is stale, and gets no forecast.
@@ -19,7 +20,7 @@ FRESH_BINS = 3
 
 @dataclass(frozen=True)
 class Panel:
-    """`counts` is [repo, day, signal], in whole bins from `start`. NaN is an unobserved day."""
+    """Daily counts, [repo, day, signal], in whole bins from `start`. NaN is an unobserved day."""
 
     repos: list[str]
     signals: list[str]
@@ -28,7 +29,7 @@ class Panel:
 
     @classmethod
     def from_table(cls, table: pl.DataFrame) -> "Panel":
-        """Bins are laid back from the last observed day, and a negative day counts as zero."""
+        """Lay bins back from the last observed day. A negative day counts as zero."""
         signals = [name for name in SIGNALS if name in table and table[name].count()]
         if not signals:
             raise NotEnoughData(
@@ -49,39 +50,56 @@ class Panel:
 
     @property
     def n_bins(self) -> int:
+        """The number of bins."""
         return self.counts.shape[1] // BIN_DAYS
 
     def bin_start(self, number: int) -> date:
+        """Return the first day of a bin."""
         return self.start + timedelta(BIN_DAYS * int(number))
 
     def before(self, number: int) -> "Panel":
+        """Return the panel as it was when a bin began."""
         return replace(self, counts=self.counts[:, : number * BIN_DAYS])
 
     def only(self, repos: list[str]) -> "Panel":
-        return replace(self, repos=repos, counts=self.counts[self.rows(repos)])
-
-    def rows(self, repos: list[str]) -> np.ndarray:
-        numbers = {repo: number for number, repo in enumerate(self.repos)}
-        return np.array([numbers[repo] for repo in repos], dtype=np.int64)
+        """Return the panel of these repositories, in this order."""
+        if repos == self.repos:
+            return self
+        rows = {repo: row for row, repo in enumerate(self.repos)}
+        return replace(self, repos=repos, counts=self.counts[[rows[repo] for repo in repos]])
 
     @cached_property
     def bins(self) -> np.ndarray:
-        """[repo, bin, signal]: what happened. NaN unless all ten days were observed."""
+        """What happened, [repo, bin, signal]. It is NaN unless all ten days were observed."""
         return self._by_bin.sum(axis=2, dtype=np.float64)
 
     @cached_property
     def estimates(self) -> np.ndarray:
-        """`bins`, with those that lack a few days scaled up: what models see."""
+        """What models see: `bins`, with those that lack a few days scaled up."""
         observed = np.isfinite(self._by_bin).sum(axis=2)
         total = np.nansum(self._by_bin, axis=2, dtype=np.float64)
         return np.where(observed >= ENOUGH_DAYS, total * BIN_DAYS / observed.clip(1), np.nan)
 
+    def totals(self, origins: np.ndarray, days: Sequence[int]) -> np.ndarray:
+        """Sum the `days` from each origin into [repo, origin, horizon, signal].
+
+        A sum is NaN unless all its days were observed.
+        """
+        starts = BIN_DAYS * origins[:, None]
+
+        def summed(daily: np.ndarray) -> np.ndarray:
+            running = np.pad(daily.cumsum(axis=1, dtype=np.float64), ((0, 0), (1, 0), (0, 0)))
+            return values_at(running, starts + np.array(days)) - values_at(running, starts)
+
+        whole = summed(np.isnan(self.counts)) == 0
+        return np.where(whole, summed(np.nan_to_num(self.counts)), np.nan)
+
     def fresh(self, origins: np.ndarray) -> np.ndarray:
-        """[repo, origin, signal]: whether a series was observed shortly before each origin."""
+        """Tell whether a series was observed shortly before each origin: [repo, origin, signal]."""
         return np.isfinite(windows(self.estimates, origins, FRESH_BINS)).any(axis=2)
 
     def top(self, count: int) -> list[str]:
-        """The observed repositories with the most stars plus forks, ties going by name."""
+        """Return the observed repositories with the most stars plus forks, ties going by name."""
         totals = np.nansum(self.counts, axis=(1, 2), dtype=np.float64)
         observed = np.isfinite(self.estimates).any(axis=(1, 2))
         ranked = np.argsort(-totals, kind="stable")
@@ -92,23 +110,23 @@ class Panel:
         return self.counts.reshape(len(self.repos), self.n_bins, BIN_DAYS, len(self.signals))
 
 
-def bins_at(bins: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """`bins[:, numbers]`, with NaN for numbers outside the data."""
-    inside = (numbers >= 0) & (numbers < bins.shape[1])
-    return np.where(inside[..., None], bins[:, np.where(inside, numbers, 0)], np.nan)
+def values_at(values: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Return `values[:, numbers]` of [repo, time, signal], with NaN outside the data."""
+    inside = (numbers >= 0) & (numbers < values.shape[1])
+    return np.where(inside[..., None], values[:, np.where(inside, numbers, 0)], np.nan)
 
 
 def windows(bins: np.ndarray, origins: np.ndarray, length: int) -> np.ndarray:
-    """[repo, origin, length, signal]: the bins just before each origin, oldest first."""
-    return bins_at(bins, origins[:, None] + np.arange(-length, 0))
+    """Return the bins just before each origin, oldest first: [repo, origin, length, signal]."""
+    return values_at(bins, origins[:, None] + np.arange(-length, 0))
 
 
 def ahead(bins: np.ndarray, origins: np.ndarray, steps: int) -> np.ndarray:
-    """[repo, origin, step, signal]: the bins from each origin on."""
-    return bins_at(bins, origins[:, None] + np.arange(steps))
+    """Return the bins from each origin on: [repo, origin, step, signal]."""
+    return values_at(bins, origins[:, None] + np.arange(steps))
 
 
 def carried_forward(bins: np.ndarray) -> np.ndarray:
-    """Each unobserved bin repeats the last observed one, if there is any."""
+    """Fill each unobserved bin with the last observed one, if there is any."""
     numbers = np.where(np.isfinite(bins), np.arange(bins.shape[1])[:, None], 0)
     return np.take_along_axis(bins, np.maximum.accumulate(numbers, axis=1), axis=1)

@@ -1,36 +1,38 @@
-"""How popularity stages hand their results to each other."""
+"""How popularity stages hand their results to each other, and to the user."""
 
 import json
-from datetime import date
+from dataclasses import fields
 from pathlib import Path
 
-import numpy as np
+import polars as pl
 
-from models.popularity.panel import Panel
-from tasks.runtime.outcome import Outcome, Table
-from tasks.runtime.stage import Result
+from models.popularity.results import Popularity
+from models.popularity.runs import BinnedCounts
+from models.saving import load, save
+from tasks.runtime.result import Result
 
-
-def save_panel(out: Path, panel: Panel, top: list[str], notes: list[str]) -> None:
-    np.save(out / "counts.npy", panel.counts)
-    axes = {"repos": panel.repos, "signals": panel.signals, "start": str(panel.start), "top": top}
-    (out / "panel.json").write_text(json.dumps(axes))
-    save_outcome(out, notes, [])
+TABLES = [field.name for field in fields(Popularity) if field.type is pl.DataFrame]
+USER_FILES = [*(f"{table}.parquet" for table in TABLES), "choices.json"]
 
 
-def load_panel(result: Result) -> tuple[Panel, list[str]]:
-    """And the repositories to score."""
-    axes = json.loads((result / "panel.json").read_bytes())
-    counts = np.load(result / "counts.npy", mmap_mode="r")
-    panel = Panel(axes["repos"], axes["signals"], date.fromisoformat(axes["start"]), counts)
-    return panel, axes["top"]
+def save_counts(out: Path, counts: BinnedCounts) -> None:
+    """Write binned counts into a stage's folder."""
+    save(counts, out / "counts")
 
 
-def save_outcome(out: Path, notes: list[str], tables: list[Table]) -> None:
-    titled = [[table.title, table.rows] for table in tables]
-    (out / "outcome.json").write_text(json.dumps({"notes": notes, "tables": titled}))
+def load_counts(result: Result) -> BinnedCounts:
+    """Read what `save_counts` wrote."""
+    return load(BinnedCounts, result / "counts")
 
 
-def load_outcome(result: Result) -> Outcome:
-    saved = json.loads((result / "outcome.json").read_bytes())
-    return Outcome(saved["notes"], [Table(*table) for table in saved["tables"]])
+def save_popularity(out: Path, popularity: Popularity) -> None:
+    """Write the results into a stage's folder, for later stages and as USER_FILES."""
+    save(popularity, out / "popularity")
+    for table in TABLES:
+        getattr(popularity, table).write_parquet(out / f"{table}.parquet")
+    (out / "choices.json").write_text(json.dumps(popularity.choices, indent=1))
+
+
+def load_popularity(result: Result) -> Popularity:
+    """Read what `save_popularity` wrote."""
+    return load(Popularity, result / "popularity")

@@ -1,77 +1,70 @@
-"""One stage for each model, or shard of one: the backtest, then the future."""
+"""The stages that run each model, test for influence, and score the runs together."""
 
-import json
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
-from prefect.futures import PrefectFuture
 
-from models.popularity.baselines import BASELINES
-from models.popularity.forecaster import Forecaster
-from models.popularity.panel import Panel
-from models.popularity.paper.components import components
-from models.popularity.protocol import backtest, first_scored_bin, future
+from models.popularity.protocol import first_scored_bin
+from models.popularity.results import combine_runs
+from models.popularity.runs import ModelRun, run_model
+from models.saving import load, save
 from storage.days import midnight
 from tasks.history import load_selection
-from tasks.popularity.files import load_panel
-from tasks.runtime.stage import Result, stage
+from tasks.popularity.files import load_counts, save_popularity
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 
-REPOS_PER_SHARD = 5
+REPOS_PER_SHARD = 10
 MOST_SHARDS = 40
 
-# Models are imported inside their stages, so that a worker loads torch or pmdarima only to use it.
 
-
-@stage(name="lstm")
-def shared_lstm(out: Path, counts: Result, steps: int, seed: int) -> None:
-    from models.popularity.lstm.model import SharedLstm
-
-    panel, top = load_panel(counts)
-    _run(out, "lstm", SharedLstm(steps, seed), panel, top, panel.repos)
-
-
-@stage(name="paper-lstm")
-def paper_lstm(
-    out: Path, counts: Result, history: Result | None, steps: int, look_back: int, seed: int
+@stage(name="{model}")
+def run_popularity_model(
+    out: Path, counts: Result, model: str, steps: int, days: list[int], options: dict[str, Any]
 ) -> None:
-    """`history` has the events from which to tell the users that repositories share."""
-    from models.popularity.paper.model import PaperLstm
-
-    panel, top = load_panel(counts)
-    users = None
-    if history:
-        selection = load_selection(history)
+    """Backtest a model and forecast with it. The option `users` is given as a selected history."""
+    binned = load_counts(counts)
+    if history := options.get("users"):
+        selection, panel = load_selection(history), binned.panel
         cut = midnight(panel.bin_start(first_scored_bin(panel)))
         users = selection.events.filter(pl.col("created_at") < cut).join(selection.repos, on="key")
-    model = PaperLstm(steps, components(top, users), seed, look_back)
-    _run(out, "paper-lstm", model, panel, top, top)
+        options = options | {"users": users}
+    save(run_model(model, binned, steps, days, **options), out / "run")
 
 
-@stage(name="arima {shard}")
-def arima(out: Path, counts: Result, shard: int, shards: int, steps: int) -> None:
-    from models.popularity.arima import Arima
-
-    panel, top = load_panel(counts)
-    repos = top[shard::shards]
-    _run(out, "arima", Arima(steps), panel.only(repos), repos, repos)
-
-
-def submit_arima(counts: Result, steps: int) -> list[PrefectFuture[Result]]:
-    _, top = load_panel(counts)
+def split_top(counts: Result) -> list[list[str]]:
+    """Deal the scored repositories into shards, so that each gets large and small ones."""
+    top = load_counts(counts).top
     shards = min(MOST_SHARDS, -(-len(top) // REPOS_PER_SHARD))
-    return [arima.submit(counts, shard, shards, steps) for shard in range(shards)]
+    return [top[shard::shards] for shard in range(shards)]
 
 
-@stage(name="{name}")
-def popularity_baseline(out: Path, counts: Result, name: str, steps: int) -> None:
-    panel, top = load_panel(counts)
-    _run(out, name, BASELINES[name](steps), panel, top, panel.repos)
-
-
-def _run(
-    out: Path, name: str, model: Forecaster, panel: Panel, scored: list[str], forecast: list[str]
+@stage(name="{model} from {repos[0]}")
+def run_popularity_shard(
+    out: Path, repos: list[str], counts: Result, model: str, steps: int
 ) -> None:
-    past = backtest(model, panel, scored)
-    (out / "choices.json").write_text(json.dumps([{"model": name} | c for c in model.choices()]))
-    forecasts = pl.concat([past, future(model, panel, forecast)])
-    forecasts.select(pl.lit(name).alias("model"), pl.all()).write_parquet(out / "forecasts.parquet")
+    """Run, on these repositories alone, a model that fits each series by itself."""
+    binned = load_counts(counts)
+    shard = replace(binned, panel=binned.panel.only(repos), top=repos)
+    save(run_model(model, shard, steps, days=[]), out / "run")
+
+
+@stage(name="influence")
+def rank_influence(out: Path, counts: Result) -> None:
+    """Test which of the scored repositories lead which."""
+    from models.popularity.influence import influence  # scipy.stats is slow to import
+
+    binned = load_counts(counts)
+    influence(binned.panel.only(binned.top)).write_parquet(out / "influence.parquet")
+
+
+@stage(name="score popularity", in_worker=False)
+def score_popularity(
+    out: Path, counts: Result, models: list[str], runs: list[Result], influence: Result, seed: int
+) -> None:
+    """Put the runs of `models` in one set of files, with their scores."""
+    tests = pl.read_parquet(influence / "influence.parquet", glob=False)
+    loaded = [load(ModelRun, run / "run") for run in runs]
+    save_popularity(out, combine_runs(load_counts(counts), models, loaded, tests, seed))

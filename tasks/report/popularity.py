@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from models.popularity.baselines import BASELINES
-from models.popularity.panel import BIN_DAYS, Panel
+from models.popularity.horizons import BIN_DAYS
+from models.popularity.panel import Panel
 from models.popularity.protocol import first_scored_bin
-from tasks.popularity.files import load_outcome, load_panel
+from models.popularity.registry import BASELINES
+from models.popularity.wording import influence_sentence, verdict_sentences
+from tasks.popularity.files import load_counts, load_popularity
 from tasks.report.page import MOST_PORTRAITS, Remarks, write_page
 from tasks.runtime.stage import Result, stage
 
@@ -18,20 +20,12 @@ FIRST_SHOWN = 5
 
 
 @stage(name="report", in_worker=False)
-def report_popularity(
-    out: Path,
-    counts: Result,
-    scores: Result,
-    influence: Result,
-    models: list[str],
-    remarks: Remarks,
-) -> None:
-    """The table and the answer follow the first of `models`."""
-    panel, top = load_panel(counts)
-    forecasts, metrics, by_repo, by_time = (
-        pl.read_parquet(scores / f"{name}.parquet", glob=False)
-        for name in ("forecasts", "metrics", "errors_by_repo", "errors_by_time")
-    )
+def report_popularity(out: Path, counts: Result, scores: Result, remarks: Remarks) -> None:
+    """Write the page. Its table and its answer follow the first model."""
+    panel, found = load_counts(counts).panel, load_popularity(scores)
+    top, forecasts, metrics = found.scored_repos, found.forecasts, found.metrics
+    by_repo, by_time = found.errors_by_repo, found.errors_by_time
+    models = [model for model in found.models if model in forecasts["model"]]
     repos = _repos(panel, top, forecasts.filter("future", model=models[0], step=1))
     chosen = list(dict.fromkeys([*top, *repos["repo"]]))[:MOST_PORTRAITS]
     backtest = forecasts.filter(future=False, step=1).drop_nulls("actual")
@@ -68,8 +62,9 @@ def report_popularity(
         forecast=repos[signal].count(),
         first=repos.drop_nulls(signal).head(FIRST_SHOWN).to_dicts(),
         scores=_scores(metrics, panel.signals),
-        verdicts=load_outcome(scores).notes,
-        influence=load_outcome(influence),
+        verdicts=verdict_sentences(found.verdicts),
+        influence=influence_sentence(found.influence),
+        leaders=found.influence.filter("significant").head(FIRST_SHOWN).to_dicts(),
     )
 
 

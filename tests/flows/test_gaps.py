@@ -10,10 +10,9 @@ import torch
 
 from models.history.history import History
 from models.history.vocabulary import TYPES
-from models.popularity.baselines import LastBin, MedianOfFive
-from models.popularity.lstm.model import SharedLstm
 from models.popularity.panel import Panel
 from models.popularity.protocol import future
+from models.popularity.registry import MODELS
 from models.registry import baseline_paths, distinct_paths
 from models.simulator.calendar import fit_clock
 from models.simulator.counts.features import WindowFeatures
@@ -88,7 +87,9 @@ def simulated(history, model):
 
 
 def next_bin(panel, model=None):
-    return sums(future(model or MedianOfFive(1), panel, panel.repos), "signal", "forecast")
+    return sums(
+        future(model or MODELS["median5"].build(1), panel, panel.repos), "signal", "forecast"
+    )
 
 
 @pytest.mark.parametrize("damage", list(CAUGHT)[1:-1])
@@ -101,7 +102,9 @@ def test_simulated_counts_do_not_fall(archive, damage):
 def test_popularity_does_not_fall(archive, damage):
     (_, damaged), (_, whole) = archive(damage), archive("whole")
     assert next_bin(damaged) == pytest.approx(next_bin(whole), rel=NOISE)
-    assert next_bin(damaged, LastBin(1)) == pytest.approx(next_bin(whole, LastBin(1)), rel=0.25)
+    assert next_bin(damaged, MODELS["last"].build(1)) == pytest.approx(
+        next_bin(whole, MODELS["last"].build(1)), rel=0.25
+    )
 
 
 def test_stars_long_or_always_unseen_get_no_forecast_rather_than_a_low_one(archive):
@@ -127,7 +130,7 @@ def test_the_trained_count_head_does_not_fall(archive):
 
 def test_the_trained_popularity_lstm_does_not_fall(archive):
     _, panel = archive("ten days blanked", "stars thinned suddenly")
-    damaged, whole = next_bin(panel, SharedLstm(1)), next_bin(archive("whole")[1])
+    damaged, whole = next_bin(panel, MODELS["lstm"].build(1)), next_bin(archive("whole")[1])
     assert min(damaged[signal] / whole[signal] for signal in whole) > 1 - NOISE
 
 

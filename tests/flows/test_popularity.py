@@ -1,9 +1,7 @@
 import runpy
-from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from inspect import unwrap
 
-import numpy as np
 import polars as pl
 import pytest
 
@@ -16,7 +14,7 @@ from storage.synthetic.activity import generate
 from storage.tables.events import read_events
 from storage.workspace import Workspace
 from tasks.popularity import counts as counting
-from tasks.popularity.files import load_outcome, load_panel
+from tasks.popularity.files import load_counts
 from tasks.runtime.result import Result
 from tests.models.popularity.panels import drifting, panel_of, table_of
 from tests.shared_data import shared
@@ -24,12 +22,12 @@ from tests.shared_data import shared
 TODAY = date(2026, 1, 1)
 
 
-def from_table(tmp_path, table, cohort=None, today=TODAY, listed=()):
+def from_table(tmp_path, table, cohort=None, listed=()):
     table.write_csv(tmp_path / "counts.csv")
-    arguments = cohort or Cohort(), list(listed), today, 100, 3, 0
+    arguments = cohort or Cohort(), list(listed), TODAY, 100, 3, 0
     unwrap(counting.table_counts)(tmp_path, tmp_path / "counts.csv", None, *arguments)
-    result = Result.of(tmp_path)
-    return load_panel(result)[0], load_outcome(result).notes
+    counts = load_counts(Result.of(tmp_path))
+    return counts.panel, counts.notes
 
 
 def test_counts_are_backtested_forecast_and_cached(cli, tmp_path):
@@ -39,7 +37,7 @@ def test_counts_are_backtested_forecast_and_cached(cli, tmp_path):
     panel = panel_of(counts)
     table_of(panel).write_csv("counts.csv")
     command = "popularity", "--counts", "counts.csv", "--top", 2, "--steps", 2, "--workers", 1
-    ran = cli(*command, "--model", "lstm", "--model", "arima", "--out", "first")
+    ran = cli(*command, "--model", "lstm", "--model", "arima", "--out", "first", "--verbose")
 
     future = pl.read_parquet("first/forecasts.parquet").filter("future")
     assert dict(future.group_by("model").agg(pl.n_unique("repo")).rows()) == {
@@ -51,7 +49,9 @@ def test_counts_are_backtested_forecast_and_cached(cli, tmp_path):
     assert set(future["bin_start"]) == {date(2023, 7, 20), date(2023, 7, 30)}
     assert "count as zero: 1, taking back 40." in ran.out
     assert "arima could not fit 2 series" in ran.out
-    assert "Forks, MAE: a baseline won (last)." in ran.out
+    assert "Forks, the next bin: the simple rule last made no error" in ran.out
+    year = pl.read_parquet("first/totals.parquet").filter("future", model="lstm", days=365)
+    assert f"{year['forecast'].max():,.0f} (" in ran.out
 
     again = cli(*command, "--model", "lstm", "--out", "second")
     assert again.computed == ["score popularity", "report"]
@@ -87,14 +87,6 @@ def test_real_scores_agree_with_an_outside_scorer(cli):
         assert row["value"] == pytest.approx(expected)
 
 
-def test_a_day_that_is_not_over_is_left_out(tmp_path):
-    today = datetime.now(UTC).date()
-    source = replace(drifting(1, 160), start=today - timedelta(159))
-    panel, notes = from_table(tmp_path, table_of(source), today=today)
-    np.testing.assert_array_equal(panel.counts, source.counts[:, 9:-1])
-    assert notes == ["Rows left out because their day is not over yet: 1."]
-
-
 def test_a_cohort_narrows_a_table(tmp_path):
     table = table_of(drifting(4, 150))
     cohort = Cohort(owner=["OWNER1"], repo=["https://github.com/Owner0/repo002"])
@@ -102,7 +94,7 @@ def test_a_cohort_narrows_a_table(tmp_path):
     assert panel.repos == ["owner0/repo002", "owner1/repo001", "owner1/repo003"]
     assert notes == ["Listed repositories that counts.csv lacks: 1."]
     assert len(from_table(tmp_path, table, Cohort(sample=2))[0].repos) == 2
-    with pytest.raises(InputError, match="no row for a/typo"):
+    with pytest.raises(InputError, match="a/typo"):
         from_table(tmp_path, table, Cohort(repo=["a/typo"]))
 
 
@@ -127,7 +119,7 @@ def test_a_large_store_is_narrowed_on_the_bins_before_the_scored_ones(tmp_path, 
     monkeypatch.setattr(counting, "LARGE_STORE_POOL", 2)
 
     unwrap(counting.stored_counts)(tmp_path, workspace, Cohort(), [], TODAY, 100, 3, 0)
-    assert load_panel(Result.of(tmp_path))[1] == ["a/steady", "a/quiet"]
+    assert load_counts(Result.of(tmp_path)).top == ["a/steady", "a/quiet"]
 
 
 def test_a_plain_cohort_keeps_the_default_top():

@@ -1,1 +1,1 @@
-"""The default model: one LSTM shared by all repositories."""
+"""The default model: a pretrained LSTM that reads each repository by itself."""

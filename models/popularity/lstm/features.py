@@ -1,83 +1,93 @@
-"""Turns a panel into tokens. A token describes the ten days that end on any chosen day."""
+"""Turns daily counts into tokens. A token describes the ten days that end on any chosen day."""
 
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from models.popularity.lstm.levels import log_daily, log_levels, rolling, surprises, weekday_effect
-from models.popularity.lstm.peers import Peers
-from models.popularity.panel import BIN_DAYS, ENOUGH_DAYS
+from models.popularity.horizons import BIN_DAYS
+from models.popularity.lstm.levels import YEAR_DAYS, log_day, log_levels, rolling, weekday_effects
+from models.popularity.panel import SIGNALS, Panel
 
 TOKENS = 12
+# No day longer ago than this changes the tokens.
+CONTEXT_DAYS = 720
 # The last days are, like the levels, candidates for what the next bin will be.
 CANDIDATE_DAYS = 4
+# The last axis of `Tokens.series`.
+LEVELS, DAYS, WEEKDAYS, TRAITS = slice(0, 7), slice(7, 17), slice(17, 24), slice(24, 29)
+CALENDAR_FEATURES = 6
 
 
 class Tokens(NamedTuple):
-    """Each field is [window, token, ...]. Ratios and levels are logs."""
+    """Each field is [window, token, ...]. Of a signal that is unobserved, all is zero."""
 
-    own: torch.Tensor  # [feature]
-    others: torch.Tensor  # [feature]
-    anchor: torch.Tensor  # [signal]
-    candidates: torch.Tensor  # [signal, candidate], as ratios to the anchor
-
-
-class Features:
-    """Without `peers`, they are found in these counts."""
-
-    def __init__(self, counts: np.ndarray, peers: Peers | None = None) -> None:
-        levels = log_levels(counts)
-        anchor = levels[..., 0]
-        surprise = surprises(counts, anchor)
-        self.peers = peers or Peers.find(surprise, anchor)
-        cohort, nearby = self.peers.surprises(surprise, anchor)
-
-        self._levels = _by_day(levels)
-        self._usual_day = _by_day(log_daily(anchor))
-        self._weekdays = _by_day(weekday_effect(surprise))
-        self._bins = _by_day(BIN_DAYS * rolling(counts, BIN_DAYS, fewest=ENOUGH_DAYS))
-        self._days = _ten_days(np.log1p(counts))
-        self._cohort = _ten_days(cohort.mean(axis=-1))[0]
-        self._nearby = _ten_days(nearby.mean(axis=-1))
-        self._nearby_bin = _by_day(rolling(nearby, BIN_DAYS))
-        self._length = counts.shape[1]
-
-    def tokens(self, rows: torch.Tensor, ends: torch.Tensor) -> Tokens:
-        """Of the repositories `rows` [window], on the days `ends` [window, token]."""
-        at = rows[:, None], self._index(ends)
-        levels = self._levels[at]
-        anchor = levels[..., 0]
-        days = self._days[at] - self._usual_day[at][..., None]
-        observed = days.isfinite().float().mean(dim=-1)
-        ratios = torch.cat([levels - anchor[..., None], days], dim=-1).nan_to_num()
-        summary = [(anchor - 4) / 2, 3 * self._weekdays[at], 1 - observed]
-        own = torch.cat([ratios.flatten(2), *summary], dim=-1).nan_to_num()
-        others = 2 * torch.cat([self._cohort[at[1]], self._nearby[at], self._nearby_bin[at]], -1)
-        candidates = torch.cat([ratios[..., : levels.shape[-1]], ratios[..., -CANDIDATE_DAYS:]], -1)
-        return Tokens(own, others.nan_to_num(), anchor.nan_to_num(), candidates)
-
-    def targets(self, rows: torch.Tensor, ends: torch.Tensor, steps: int) -> torch.Tensor:
-        """[window, token, step, signal]: the bins after each token, NaN if either is unobserved."""
-        later = ends[..., None] + BIN_DAYS * torch.arange(steps + 1)
-        bins = self._bins[rows[:, None, None], self._index(later)]
-        return bins[:, :, 1:].where(bins[:, :, :1].isfinite(), torch.nan)
-
-    def _index(self, days: torch.Tensor) -> torch.Tensor:
-        return torch.where((days >= 0) & (days < self._length), days + 1, 0)
+    series: torch.Tensor  # [signal, feature], mostly log ratios to the anchor
+    anchor: torch.Tensor  # [signal], the log of a usual bin's count
+    calendar: torch.Tensor  # [feature]
 
 
-def token_ends(last_days: torch.Tensor) -> torch.Tensor:
-    return last_days[:, None] - BIN_DAYS * torch.arange(TOKENS - 1, -1, -1)
+def both_signals(panel: Panel) -> np.ndarray:
+    """Return the counts with a column for each of SIGNALS, NaN for one that the panel lacks."""
+    counts = np.full((*panel.counts.shape[:2], len(SIGNALS)), np.nan, np.float32)
+    counts[..., [SIGNALS.index(signal) for signal in panel.signals]] = panel.counts
+    return counts
 
 
-def _by_day(values: np.ndarray, unobserved_days: int = 1) -> torch.Tensor:
-    """Index 0 stands for every day outside the data."""
-    widths = [(unobserved_days if axis == 1 else 0, 0) for axis in range(values.ndim)]
-    padded = np.pad(values.astype(np.float32, copy=False), widths, constant_values=np.nan)
-    return torch.from_numpy(padded)
+def on_token_days(
+    values: np.ndarray, rows: np.ndarray, last_days: np.ndarray, later: int = 0
+) -> np.ndarray:
+    """Take [window, token, ...] from [repo, day, ...], `later` days after each token's last."""
+    days = _token_days(last_days) + later
+    taken = values[rows[:, None], days.clip(0, values.shape[1] - 1)]
+    taken[(days < 0) | (days >= values.shape[1])] = np.nan
+    return taken
 
 
-def _ten_days(values: np.ndarray) -> torch.Tensor:
-    """A view indexed as `_by_day`, whose last axis is the ten days that end there."""
-    return _by_day(values, BIN_DAYS).unfold(1, BIN_DAYS, 1)
+def tokenise(counts: np.ndarray, start: date, rows: np.ndarray, last_days: np.ndarray) -> Tokens:
+    """Describe the window of each of `rows` of [repo, day, signal] that ends on its last day."""
+
+    def now(values: np.ndarray) -> np.ndarray:
+        return on_token_days(values, rows, last_days)
+
+    def last(days: int, values: np.ndarray) -> np.ndarray:
+        taken = [on_token_days(values, rows, last_days, later) for later in range(1 - days, 1)]
+        return np.stack(taken, axis=-1)
+
+    daily_levels, log_counts = log_levels(counts), np.log1p(counts)
+    surprise = log_counts - log_day(daily_levels[..., 0])
+    levels = now(daily_levels)
+    anchor = levels[..., 0]
+    days = last(BIN_DAYS, log_counts) - log_day(anchor)[..., None]
+    traits = [
+        (anchor - 4) / 2,
+        np.isfinite(days).mean(axis=-1),
+        now(rolling(np.isfinite(counts).astype(np.float32), YEAR_DAYS)),
+        3 * now(rolling(np.abs(surprise).clip(max=1), 56)) - 1,  # how restless it is
+        3 * now(rolling(surprise.clip(min=0), 196)),  # how given to spikes
+    ]
+    series = [
+        levels[..., 1:] - anchor[..., None],
+        days,
+        2 * last(7, weekday_effects(surprise)),
+        np.stack(traits, axis=-1),
+    ]
+    calendar = _calendar(np.datetime64(start) + _token_days(last_days))
+    fields = np.concatenate(series, axis=-1), anchor, calendar
+    return Tokens(*(torch.from_numpy(np.nan_to_num(each).astype(np.float32)) for each in fields))
+
+
+def _token_days(last_days: np.ndarray) -> np.ndarray:
+    return last_days[:, None] - BIN_DAYS * np.arange(TOKENS - 1, -1, -1)
+
+
+def _calendar(days: np.ndarray) -> np.ndarray:
+    """Give the weekday, and the share of year-end days in the last and the next bin."""
+    angle = 2 * np.pi / 7 * (days.astype(np.int64) % 7)
+    day_of_year = (days - days.astype("datetime64[Y]")).astype(np.int64)
+    around = (day_of_year[..., None] + np.arange(1 - BIN_DAYS, 1 + BIN_DAYS)) % 365
+    year_end = (around >= 356) | (around <= 1)
+    weekday = [wave(turns * angle) for turns in (1, 2) for wave in (np.sin, np.cos)]
+    shares = [half.mean(axis=-1) for half in np.split(year_end, 2, axis=-1)]
+    return np.stack([*weekday, *shares], axis=-1)

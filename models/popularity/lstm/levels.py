@@ -3,11 +3,16 @@
 import numpy as np
 import polars as pl
 
-from models.popularity.panel import BIN_DAYS
+from models.popularity.horizons import BIN_DAYS
+
+# Added to a bin's count before its log is taken. It is small enough to tell one star a year from
+# none.
+FLOOR = 0.1
+YEAR_DAYS = 364
 
 
 def rolling(counts: np.ndarray, days: int, median: bool = False, fewest: int = 1) -> np.ndarray:
-    """The mean or median of the observed days among the last `days` of [repo, day, signal]."""
+    """Return the mean or median of the observed among the last `days` of [repo, day, signal]."""
     repos, length, signals = counts.shape
     # One column holds every series, with enough nulls between them to keep them apart.
     padded = np.pad(counts.transpose(0, 2, 1), ((0, 0), (0, 0), (days, 0)), constant_values=np.nan)
@@ -18,41 +23,41 @@ def rolling(counts: np.ndarray, days: int, median: bool = False, fewest: int = 1
 
 
 def log_levels(counts: np.ndarray) -> np.ndarray:
-    """[repo, day, signal, level], each as the log of one plus a bin's count.
+    """Return [repo, day, signal, level], each as the log of a bin's count.
 
-    The first is the anchor, against which all else is measured.
+    The first level is the anchor, against which all else is measured. It is a median, which no
+    spike moves, plus a little of the year's mean, since a quiet series has a median of zero.
     """
+    year = rolling(counts, YEAR_DAYS)
+    quiet = np.minimum(year, 1 / BIN_DAYS) / 2
 
     def log_bin(daily: np.ndarray) -> np.ndarray:
-        return np.log1p(BIN_DAYS * daily.clip(0))
+        return np.log(BIN_DAYS * daily.clip(0) + FLOOR)
 
-    week = log_bin(rolling(counts, 7))
-    anchor = rolling(week, 28, median=True)
+    anchor = log_bin(rolling(rolling(counts, 7), 28, median=True) + quiet)
     levels = [
         anchor,
-        log_bin(rolling(counts, BIN_DAYS)),
-        log_bin(rolling(counts, 7, median=True)),
-        log_bin(rolling(rolling(counts, 3), 14, median=True)),
+        log_bin(rolling(counts, BIN_DAYS) + quiet),
+        log_bin(rolling(counts, 7, median=True) + quiet),
+        log_bin(rolling(rolling(counts, 3), 14, median=True) + quiet),
         rolling(anchor, 56),
         rolling(anchor, 196),
-        log_bin(rolling(counts, 210)),
+        log_bin(rolling(counts, 91)),
+        log_bin(year),
     ]
     return np.stack(levels, axis=-1)
 
 
-def log_daily(log_level: np.ndarray) -> np.ndarray:
-    return np.log1p(np.expm1(log_level) / BIN_DAYS)
+def log_day(log_level: np.ndarray) -> np.ndarray:
+    """Return the log of one plus what a day gets at this level."""
+    return np.log1p(np.exp(log_level) / BIN_DAYS)
 
 
-def surprises(counts: np.ndarray, anchor: np.ndarray) -> np.ndarray:
-    """Each day's log ratio to the anchor, bounded so that no spike stands for a whole cohort."""
-    return (np.log1p(counts) - log_daily(anchor)).clip(-1, 1)
-
-
-def weekday_effect(surprise: np.ndarray) -> np.ndarray:
-    """A bin is a week and three days: how those three weekdays fared over the last eight weeks."""
-    three_days = np.nan_to_num(rolling(surprise, 3) - rolling(surprise, 7))
-    effect = np.zeros_like(three_days)
-    for lag in range(4, 56, 7):
-        effect[:, lag:] += three_days[:, :-lag] / 8
+def weekday_effects(surprise: np.ndarray) -> np.ndarray:
+    """Return how each day's weekday fared against the rest of its week, in the 8 weeks before."""
+    bounded = surprise.clip(-1, 1)
+    in_week = np.nan_to_num(bounded - rolling(bounded, 7))
+    effect = np.zeros_like(in_week)
+    for lag in range(7, 57, 7):
+        effect[:, lag:] += in_week[:, :-lag] / 8
     return effect

@@ -1,73 +1,88 @@
-"""Trains two small networks on every series of a panel, and averages them."""
+"""Forecasts with the pretrained networks, which learn nothing from the user's counts."""
+
+from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 import torch
 
-from models.popularity.forecaster import Forecaster
-from models.popularity.lstm.features import Features, token_ends
-from models.popularity.lstm.module import Module
-from models.popularity.lstm.network import Network
-from models.popularity.lstm.windows import Windows
-from models.popularity.panel import BIN_DAYS, Panel
-from models.training import TrainerOptions, fit, seeded
+from models.errors import NotEnoughData
+from models.popularity.forecaster import TotalsForecaster
+from models.popularity.horizons import BIN_DAYS
+from models.popularity.lstm.features import CONTEXT_DAYS, both_signals, tokenise
+from models.popularity.lstm.network import STEPS, TOTAL_DAYS, Network
+from models.popularity.panel import SIGNALS, Panel
+from models.pretrained.weights import Weights, WeightsFiles
+from models.seeding import seeded
 
-MEMBERS = 2
-EPOCHS = 5
-PATIENCE = 3
-# Each member stops on a stretch of its own, so every day is trained on by the other.
-HELD_OUT_SHARE = 0.04
-# Longer training memorises the few busy repositories.
-FEWEST_UPDATES, MOST_UPDATES = 60, 750
-OBSERVED_DAYS_PER_UPDATE = 200
-WINDOWS_AT_ONCE = 2048
+WINDOWS_AT_ONCE = 512
 
 
-class SharedLstm(Forecaster):
-    """Without `cross`, a repository's forecast reads no other repository's counts."""
+class PretrainedLstm(TotalsForecaster):
+    """Averages a few networks. A repository's forecast is the same in any cohort."""
 
-    def __init__(self, steps: int, seed: int = 0, cross: bool = True) -> None:
+    def __init__(self, steps: int, weights: WeightsFiles | None = None) -> None:
         super().__init__(steps)
-        self._seed, self._cross = seed, cross
+        self._weights = (weights or WeightsFiles.find("popularity")).load()
+        self._networks = _networks(self._weights)
 
     def fit(self, past: Panel, repos: list[str]) -> None:
         self._repos = repos
-        self._trained_signals = np.isfinite(past.counts).any(axis=(0, 1))
-        features = Features(past.counts)
-        self._peers = features.peers
-        self._networks = [self._train(past, features, member) for member in range(MEMBERS)]
+        self._latest: tuple[Panel, list[int], np.ndarray] | None = None
+
+    def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        rates = self._log_rates(panel, origins)[:, :, : len(STEPS), :, [4, 0, 8]]
+        return np.exp(_interpolate(rates, STEPS, range(1, self.steps + 1)))
+
+    def predict_totals(self, panel: Panel, origins: np.ndarray, days: Sequence[int]) -> np.ndarray:
+        rates = self._log_rates(panel, origins)[:, :, np.r_[0, -len(TOTAL_DAYS) : 0]]
+        bins = np.array(days)[:, None, None] / BIN_DAYS
+        return bins * np.exp(_interpolate(rates, (BIN_DAYS, *TOTAL_DAYS), days))
+
+    def caveats(self, windows: pl.DataFrame) -> list[str]:
+        return self._weights.overlap(windows).notes()
+
+    def _log_rates(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        """Return [repo, origin, target, signal, decile], which bins and totals both draw on."""
+        if not (self._latest and self._latest[0] is panel and self._latest[1] == list(origins)):
+            size = max(1, WINDOWS_AT_ONCE // len(origins))
+            groups = (self._repos[at : at + size] for at in range(0, len(self._repos), size))
+            rates = np.concatenate([self._run(panel.only(repos), origins) for repos in groups])
+            self._latest = panel, list(origins), rates
+        return self._latest[2]
 
     @torch.no_grad()
-    def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
-        features = Features(np.where(self._trained_signals, panel.counts, np.nan), self._peers)
-        rows = torch.from_numpy(panel.rows(self._repos).repeat(len(origins)))
-        ends = token_ends(torch.from_numpy(np.tile(origins * BIN_DAYS - 1, len(self._repos))))
-        parts = []
-        for at in zip(rows.split(WINDOWS_AT_ONCE), ends.split(WINDOWS_AT_ONCE), strict=True):
-            tokens = features.tokens(*at)
-            outputs = [network(tokens)[:, -1, ..., :3] for network in self._networks]
-            parts.append(torch.stack(outputs).mean(dim=0))
-        return torch.cat(parts).expm1().unflatten(0, (len(self._repos), len(origins))).numpy()
+    def _run(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        first = max(0, origins.min() - CONTEXT_DAYS // BIN_DAYS)
+        counts = both_signals(panel)[:, BIN_DAYS * first :]
+        rows = np.arange(len(counts)).repeat(len(origins))
+        last_days = np.tile(BIN_DAYS * (origins - first) - 1, len(counts))
+        tokens = tokenise(counts, panel.bin_start(first), rows, last_days)
+        rates = torch.stack([network(tokens)[:, -1] for network in self._networks]).mean(dim=0)
+        rates = rates[:, :, [SIGNALS.index(signal) for signal in panel.signals]]
+        return rates.permute(0, 3, 2, 1).unflatten(0, (len(counts), len(origins))).numpy()
 
-    def _train(self, past: Panel, features: Features, member: int) -> Network:
-        rng = np.random.default_rng([self._seed, member])
-        seed = int(rng.integers(2**31))
-        length = BIN_DAYS * max(2, round(HELD_OUT_SHARE * past.n_bins))
-        stop = past.counts.shape[1] - member * length
-        windows = Windows(past, features, self.steps, held_out=range(stop - length, stop))
 
-        observed_days = np.isfinite(past.counts).any(axis=2).sum()
-        updates = np.clip(observed_days // OBSERVED_DAYS_PER_UPDATE, FEWEST_UPDATES, MOST_UPDATES)
-        per_epoch = int(updates) // EPOCHS
-        with seeded(seed):
-            network = Network(windows.training(rng)[0], self.steps, self._cross)
-        fit(
-            Module(network, per_epoch * EPOCHS),
-            windows.training,
-            windows.validation(rng),
-            steps=per_epoch,
-            epochs=EPOCHS,
-            patience=PATIENCE,
-            seed=seed,
-            options=TrainerOptions(device="cpu"),  # the batches are too small to gain from a GPU
-        )
-        return network
+def _networks(weights: Weights) -> list[Network]:
+    """Rebuild the networks from arrays that are named MEMBER.PARAMETER."""
+    states: dict[str, dict[str, torch.Tensor]] = {}
+    for name, array in weights.arrays.items():
+        member, _, parameter = name.partition(".")
+        states.setdefault(member, {})[parameter] = torch.from_numpy(array)
+    with seeded(0):  # only to leave torch's global generator as it was
+        networks = [Network().eval() for _ in states]
+    try:
+        for network, state in zip(networks, states.values(), strict=True):
+            network.load_state_dict(state)
+    except RuntimeError as error:
+        raise NotEnoughData(
+            "These popularity weights were made by another version of GitEvolve. Rebuild them "
+            "with `gitevolve pretrain`."
+        ) from error
+    return networks
+
+
+def _interpolate(values: np.ndarray, known: Sequence[int], wanted: Sequence[int]) -> np.ndarray:
+    """Interpolate along the third axis, linearly in the log of the horizon."""
+    shares = [np.interp(np.log(wanted), np.log(known), row) for row in np.eye(len(known))]
+    return np.einsum("roksq,kw->rowsq", values, shares)

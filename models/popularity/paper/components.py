@@ -7,7 +7,10 @@ from scipy.sparse.csgraph import connected_components
 
 
 def components(repos: list[str], users: pl.DataFrame | None = None) -> dict[str, int]:
-    """`users` has repo and actor. Repositories with no known user are joined by their owner."""
+    """Map each repository to its component's id, given `users` (repo, actor).
+
+    Repositories with no known user are joined by their owner.
+    """
     links = pl.DataFrame(schema={"repo": pl.String, "link": pl.String})
     if users is not None:
         people = users.filter(pl.col("repo").is_in(repos), ~pl.col("actor").str.ends_with("[bot]"))

@@ -3,26 +3,24 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 import torch
 
 from models.popularity.forecaster import Forecaster
 from models.popularity.intervals import error_quantiles, with_interval
 from models.popularity.panel import Panel, ahead, carried_forward, windows
-from models.popularity.paper.network import Network
-from models.training import TrainerOptions, fit, seeded
+from models.popularity.paper.components import components
+from models.popularity.paper.network import Examples, Network, trained_network
 
 LOOK_BACK = 8
-PATIENCE = 100
-MOST_EPOCHS = 500
 VALIDATION_SHARE = 0.2
 # Table I gives 1/2/3 nodes a layer, which is very few for 100 outputs, so a wide layer competes.
 WIDTHS = (1, 2, 3, 32)
-WINDOWS_PER_EPOCH = 128
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """Of each series of [repo, bin, 1] to the range 0 to 1. NaN for one that was never observed."""
+    """Maps each series to the range 0 to 1. It is NaN for one that was never observed."""
 
     low: np.ndarray
     span: np.ndarray
@@ -30,28 +28,32 @@ class Scaling:
 
     @classmethod
     def of(cls, bins: np.ndarray) -> "Scaling":
+        """Measure the series of [repo, bin, 1]."""
         seen = np.ma.masked_invalid(bins[..., 0])
         low, high, mean = (part.filled(np.nan) for part in (seen.min(1), seen.max(1), seen.mean(1)))
         return cls(low, (high - low).clip(1), mean)
 
     def inputs(self, bins: np.ndarray, origins: np.ndarray, look_back: int) -> torch.Tensor:
-        """[origin, bin, repo]. An unobserved bin repeats the last one, or else is the mean."""
+        """Return [origin, bin, repo]. An unobserved bin repeats the last, or else is the mean."""
         recent = windows(carried_forward(bins), origins, look_back)[..., 0].transpose(1, 2, 0)
         return self.scaled(np.where(np.isnan(recent), self.mean, recent)).nan_to_num()
 
     def scaled(self, counts: np.ndarray) -> torch.Tensor:
+        """Scale counts whose last axis is the repository."""
         return torch.from_numpy((counts - self.low) / self.span).float()
 
 
 @dataclass(frozen=True)
 class Fitted:
+    """A trained network, with what it takes to feed it."""
+
     network: Network
     scaling: Scaling
     look_back: int
 
     @torch.no_grad()
     def forecast(self, bins: np.ndarray, origins: np.ndarray, steps: int) -> np.ndarray:
-        """[repo, origin, step, 1]. Each step's forecast is the next one's input."""
+        """Forecast [repo, origin, step, 1]. Each step's forecast is the next one's input."""
         recent = self.scaling.inputs(bins, origins, self.look_back)
         for _ in range(steps):
             following = self.network(recent[:, -self.look_back :])
@@ -61,15 +63,23 @@ class Fitted:
 
 
 class PaperLstm(Forecaster):
+    """The published model. `users` (repo, actor) tells which repositories share a component."""
+
     def __init__(
-        self, steps: int, components: dict[str, int], seed: int = 0, look_back: int = LOOK_BACK
+        self,
+        steps: int,
+        users: pl.DataFrame | None = None,
+        seed: int = 0,
+        look_back: int = LOOK_BACK,
     ) -> None:
         super().__init__(steps)
-        self._components, self._seed, self._look_back = components, seed, look_back
+        self._users, self._seed, self._look_back = users, seed, look_back
         self._validation_rmse: dict[str, dict[int, float]] = {}
 
     def fit(self, past: Panel, repos: list[str]) -> None:
         self._repos = repos
+        ids = torch.tensor(list(components(repos, self._users).values()), dtype=torch.float32)
+        self._component_ids = ids / ids.max().clamp(min=1)
         bins = past.only(repos).estimates
         self._fitted = [
             self._fit_signal(signal, bins[..., [column]])
@@ -95,7 +105,7 @@ class PaperLstm(Forecaster):
         ]
 
     def _fit_signal(self, signal: str, bins: np.ndarray) -> tuple[Fitted, np.ndarray] | None:
-        """The network, and the quantiles of its errors on validation."""
+        """Return the network, and the quantiles of its errors on validation."""
         observed = np.flatnonzero(np.isfinite(bins).any(axis=(0, 2)))
         held_out = max(1, round(VALIDATION_SHARE * len(observed)))
         training, validation = observed[self._look_back : -held_out], observed[-held_out:]
@@ -129,27 +139,11 @@ class PaperLstm(Forecaster):
         validation: np.ndarray,
         width: int,
     ) -> Fitted:
-        def examples(origins: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+        def examples(origins: np.ndarray) -> Examples:
             following = scaling.scaled(bins[:, origins, 0].T)
             return scaling.inputs(bins, origins, self._look_back), following
 
-        recent, following = examples(training)
-
-        def draw(rng: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
-            drawn = torch.from_numpy(rng.permutation(len(training))[:WINDOWS_PER_EPOCH])
-            return recent[drawn], following[drawn]
-
-        ids = torch.tensor([self._components[repo] for repo in self._repos], dtype=torch.float32)
-        with seeded(self._seed):
-            network = Network(ids / ids.max().clamp(min=1), width)
-        fit(
-            network,
-            draw,
-            [examples(validation)],
-            steps=1,
-            epochs=MOST_EPOCHS,
-            patience=PATIENCE,
-            seed=self._seed,
-            options=TrainerOptions(device="cpu"),
+        network = trained_network(
+            self._component_ids, width, examples(training), examples(validation), self._seed
         )
         return Fitted(network, scaling, self._look_back)

@@ -4,7 +4,7 @@ import pytest
 
 from models.popularity.arima import Arima, _filtered
 from models.popularity.protocol import backtest
-from tests.models.popularity.panels import drifting, panel_of
+from tests.models.popularity.panels import drifting, panel_of, panel_of_bins
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -30,3 +30,12 @@ def test_only_the_series_that_cannot_be_fitted_falls_back():
     assert forecasts.filter("fallback").select("repo", "forecast").unique().rows() == [
         (panel.repos[1], 30)
     ]
+
+
+def test_a_series_that_is_nearly_all_zeros_gets_its_mean_without_a_search(monkeypatch):
+    monkeypatch.delattr(pmdarima, "auto_arima")
+    bins = np.tile([0, 0, 0, 0, 0, 0, 0, 4], 10)[None, :, None]
+    panel = panel_of_bins(bins)
+    forecasts = backtest(Arima(1), panel, panel.repos)
+    assert not forecasts["fallback"].any()
+    np.testing.assert_allclose(forecasts["forecast"], 0.5, atol=1e-3)

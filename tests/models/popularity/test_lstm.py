@@ -1,26 +1,32 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 import torch
 
-from models.popularity.baselines import LastBin, MedianOfFive
-from models.popularity.lstm import model as lstm
-from models.popularity.lstm.features import Features, token_ends
+from models.errors import NotEnoughData
+from models.popularity.lstm import pretraining
+from models.popularity.lstm.examples import draw_examples
+from models.popularity.lstm.features import CONTEXT_DAYS, tokenise
 from models.popularity.lstm.levels import rolling
-from models.popularity.lstm.windows import Windows
-from models.popularity.protocol import backtest
-from tests.models.popularity.panels import drifting, panel_of
+from models.popularity.lstm.model import PretrainedLstm
+from models.popularity.protocol import backtest, future
+from models.popularity.registry import MODELS
+from models.pretrained.weights import WeightsFiles
+from tests.models.popularity.panels import START, drifting, panel_of
 
 
-@pytest.fixture(autouse=True)
-def one_member(monkeypatch):
-    monkeypatch.setattr(lstm, "MEMBERS", 1)
-    monkeypatch.setattr(lstm, "FEWEST_UPDATES", 150)
-
-
-def mae(model, panel, repos):
+def mae(model, panel):
     error = pl.col("forecast") - pl.col("actual")
-    return backtest(model, panel, repos).select(error.abs().mean()).item()
+    return backtest(model, panel, panel.repos).select(error.abs().mean()).item()
+
+
+def spiky(seed):
+    rng = np.random.default_rng(seed)
+    starts = rng.random((40, 500)) < 0.02
+    spikes = [np.convolve(row, 400 * 0.85 ** np.arange(40))[:500] for row in starts]
+    return panel_of(rng.poisson(20 + np.array(spikes))[..., None])
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -32,42 +38,58 @@ def test_rolling_skips_unobserved_days_and_keeps_series_apart(median, plain):
     np.testing.assert_allclose(rolling(counts, 7, median), np.stack(expected, 1), rtol=1e-5)
 
 
-def test_a_token_reads_no_later_day_of_any_repository():
-    counts = drifting(5, 300).counts
-    whole = Features(counts)
-    at = torch.arange(5), token_ends(torch.full((5,), 203))
-    torch.testing.assert_close(
-        whole.tokens(*at), Features(counts[:, :204], whole.peers).tokens(*at)
+def test_tokens_read_no_later_day_and_none_before_their_context():
+    counts, rows, first = drifting(2, 1000).counts, np.arange(2), 903 - CONTEXT_DAYS
+    whole = tokenise(counts, START, rows, np.full(2, 902))
+    start = np.datetime64(START) + first
+    cut = tokenise(counts[:, first:903], start, rows, np.full(2, CONTEXT_DAYS - 1))
+    torch.testing.assert_close(whole, cut, atol=1e-3, rtol=0)
+
+
+def test_a_repository_gets_the_same_forecast_alone_as_in_a_cohort():
+    panel = drifting(30, 200)
+    alone, among = (
+        future(PretrainedLstm(12), each, each.repos).filter(repo=panel.repos[7])
+        for each in (panel.only(panel.repos[7:8]), panel)
     )
+    np.testing.assert_allclose(alone["forecast"], among["forecast"], rtol=1e-4)
 
 
-def test_training_and_validation_share_no_day():
-    counts = np.ones((2, 300, 1))
-    counts[:, 200:240] = 1000
-    panel = panel_of(counts)
-    windows = Windows(panel, Features(panel.counts), steps=3, held_out=range(200, 240))
-    rng = np.random.default_rng(0)
-    trained, [(_, validated)] = windows.training(rng)[1], windows.validation(rng)
-    assert set(trained[trained.isfinite()].round().tolist()) == {10}
-    assert set(validated[validated.isfinite()].round().tolist()) == {10_000}
+@pytest.mark.parametrize("daily", [0.01, 0.3, 10, 1000])
+@pytest.mark.parametrize("signal", ["stars", "forks"])
+def test_the_shipped_weights_carry_a_steady_rate_of_any_size_through_a_year(daily, signal):
+    counts = np.random.default_rng(0).poisson(daily, (20, 800, 1))
+    panel, model = replace(panel_of(counts), signals=[signal]), PretrainedLstm(1)
+    model.fit(panel, panel.repos)
+    year = model.predict_totals(panel, np.array([80]), [365]).mean(axis=0).ravel()
+    assert year[0] < 365 * daily < year[-1]
+    assert year[4] == pytest.approx(365 * daily, rel=0.35)
 
 
-def test_it_learns_how_a_spike_decays_which_no_baseline_can():
-    rng = np.random.default_rng(0)
-    starts = rng.random((40, 500)) < 0.02
-    spikes = [np.convolve(row, 400 * 0.85 ** np.arange(40))[:500] for row in starts]
-    panel = panel_of(rng.poisson(20 + np.array(spikes))[..., None])
-    best = min(mae(baseline(1), panel, panel.repos) for baseline in (LastBin, MedianOfFive))
-    assert mae(lstm.SharedLstm(1), panel, panel.repos) < 0.8 * best
+def test_examples_pair_each_token_with_the_sums_that_follow_it():
+    panel = panel_of(np.tile(np.arange(600.0)[None, :, None], (2, 1, 1)))
+    examples = draw_examples([panel], np.random.default_rng(0))
+    known = examples.targets[:, :, 0].flatten(0, 1)
+    known = known[known[:, 0] < 1500]  # from which a whole year follows
+    first_day = (known[:, 0] - 45) / 10
+    torch.testing.assert_close(known[:, 1], 10 * (first_day + 10) + 45)
+    torch.testing.assert_close(known[:, -1], 365 * (first_day + 182))
+    assert len(known) > 100
+    assert examples.targets[:, :, 1].isnan().all()
 
 
-def test_cross_repository_inputs_pass_on_what_only_other_repositories_show():
-    rng = np.random.default_rng(0)
-    mood = np.exp(0.5 * rng.normal(size=102)).repeat(10)
-    leaders, follower = np.tile(mood[10:1010], (3, 1)), mood[None, :1000]
-    rates = 30 * np.vstack([leaders, follower])
-    panel = panel_of(rng.poisson(rates)[..., None])
-    with_others, alone = (
-        mae(lstm.SharedLstm(1, cross=cross), panel, panel.repos[3:]) for cross in (True, False)
-    )
-    assert with_others < 0.95 * alone
+def test_pretraining_learns_how_a_spike_decays_and_knows_what_it_saw(tmp_path):
+    pretraining.pretrain([spiky(0)], seed=0, members=1).save(tmp_path, "popularity")
+    model, other = PretrainedLstm(1, WeightsFiles.find("popularity", tmp_path)), spiky(1)
+    best = min(mae(MODELS[name].build(1), other) for name in ("last", "median5"))
+    assert mae(model, other) < 0.8 * best
+
+    windows = pl.DataFrame({"repo": [other.repos[0], "a/b"], "first_day": START, "last_day": START})
+    assert "saw 1 of the 2" in model.caveats(windows)[0]
+
+
+def test_weights_of_another_shape_are_refused_with_the_remedy(tmp_path):
+    shipped = WeightsFiles.find("popularity").load()
+    replace(shipped, arrays={"0.encode.0.weight": np.ones(3)}).save(tmp_path, "popularity")
+    with pytest.raises(NotEnoughData, match="gitevolve pretrain"):
+        PretrainedLstm(1, WeightsFiles.find("popularity", tmp_path))

@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 
 from models.popularity.paper import model as paper
+from models.popularity.paper import network
 from models.popularity.paper.components import components
 from models.popularity.protocol import backtest
 from tests.models.popularity.panels import panel_of_bins
@@ -25,10 +26,10 @@ def test_without_users_components_are_owners():
 
 def test_it_forecasts_a_repository_from_the_one_that_it_follows(monkeypatch):
     monkeypatch.setattr(paper, "WIDTHS", (1, 8))
-    monkeypatch.setattr(paper, "MOST_EPOCHS", 120)
+    monkeypatch.setattr(network, "MOST_EPOCHS", 120)
     leader = np.random.default_rng(0).integers(0, 1000, 151)
     panel = panel_of_bins(np.stack([leader[1:], leader[:-1]])[..., None])
-    model = paper.PaperLstm(1, components(panel.repos), look_back=2)
+    model = paper.PaperLstm(1, look_back=2)
     follower = backtest(model, panel, panel.repos).filter(repo=panel.repos[1])
 
     assert (follower["forecast"] - follower["actual"]).abs().mean() < 80  # a guess scores 250
