@@ -2,16 +2,12 @@
 
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from pathlib import Path
-
-import msgspec
 
 from flows.cli.summaries.check import as_markdown
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.check import CheckSettings
 from flows.watch import watch_development
-from storage.atomic import replacing
 from storage.cohort import Cohort
 from storage.days import choose_origin, midnight
 from storage.dependencies.config import config_files, read_config
@@ -20,11 +16,12 @@ from storage.git.update import RepoStatus
 from storage.store.store import Store
 from tasks.check.alerts import announce
 from tasks.check.changes import mark_new, to_remember
+from tasks.check.files import write_results
 from tasks.check.findings import Finding, accept, fetched_findings, stored_findings
 from tasks.check.gate import judge
 from tasks.check.identities import store_keys
 from tasks.check.project import Project, read_project
-from tasks.check.results import Checked, document
+from tasks.check.results import Checked
 from tasks.git import update_repos
 from tasks.history import select_history
 from tasks.runtime.result import Result
@@ -44,8 +41,9 @@ def check(settings: CheckSettings) -> Checked:
         updated = update_repos(space, project.urls, settings.api_url, settings.token_secret)
         statuses, notes = updated.repos, updated.notes
 
-    origin, history, watched = _watch(settings, statuses, today)
-    findings = _findings(settings, watched, project, statuses, settings.origin or today)
+    as_of = settings.origin or today
+    origin, history, watched = _watch(settings, statuses, as_of)
+    findings = _findings(settings, watched, project, statuses, as_of)
     findings, idle_entries = accept(findings, config.accepted, today)
     past_checks = PastChecks.of(space, settings.files, settings.cohort)
     previous = past_checks.latest(origin)
@@ -56,10 +54,12 @@ def check(settings: CheckSettings) -> Checked:
         history=history,
         watched=watched,
         gate=settings.fail_on and judge(settings.fail_on, findings, project.links),
-        previous_origin=previous and previous.origin,
+        previous_origin=previous.origin if previous else None,
         notes=[*project.notes, *idle_entries, *notes],
     )
-    checked = replace(checked, files=_write(checked, output_folder(settings, "check")))
+    folder = output_folder(settings, "check")
+    files = write_results(checked, as_markdown(checked), folder)
+    checked = replace(checked, files=[*files, *deliver(watched.files if watched else [], folder)])
     announce(checked, subject=past_checks.folder.name)
     # Last of all, so that a run that fails on the way does not swallow an alert.
     past_checks.save(to_remember(findings, previous, origin))
@@ -67,16 +67,14 @@ def check(settings: CheckSettings) -> Checked:
 
 
 def _watch(
-    settings: CheckSettings, statuses: list[RepoStatus], today: date
+    settings: CheckSettings, statuses: list[RepoStatus], as_of: date
 ) -> tuple[date, Result | None, Watched | None]:
     """Return the origin, the history and the watchlist, or only the first if there is no event."""
     store, seed, cohort = Store(settings.space), settings.seed, settings.cohort
     if settings.files:
         cohort = Cohort(repo=[status.repo for status in statuses])
-        if not store.exists() or len(
-            store.absent(cohort, midnight(settings.origin or today))
-        ) == len(statuses):
-            return settings.origin or today, None, None
+        if not store.exists() or len(store.absent(cohort, midnight(as_of))) == len(statuses):
+            return as_of, None, None
     stored = store.drop_unknown_repos(cohort)
     end = store.end(stored, seed)
     origin = choose_origin(settings.origin, end)
@@ -99,14 +97,3 @@ def _findings(
         return stored_findings(watched.rows, as_of)
     keys = store_keys(Store(settings.space), [status.repo for status in statuses])
     return fetched_findings(watched.rows, project.links, statuses, keys, as_of)
-
-
-def _write(checked: Checked, folder: Path) -> list[Path]:
-    contents = {
-        folder / "summary.md": as_markdown(checked).encode(),
-        folder / "check.json": msgspec.json.format(msgspec.json.encode(document(checked))),
-    }
-    for path, content in contents.items():
-        with replacing(path) as draft:
-            draft.write_bytes(content)
-    return [*contents, *deliver(checked.watched.files if checked.watched else [], folder)]

@@ -30,6 +30,8 @@ READERS: dict[str, Reader] = {
 }
 UNSUPPORTED = {"yarn.lock", "pnpm-lock.yaml", "bun.lock", "Pipfile.lock", "pdm.lock", "pom.xml"}
 UNSUPPORTED |= {"Gemfile.lock", "composer.lock", "packages.lock.json", "environment.yml"}
+_INSTEAD = {"Cargo.toml": "Cargo.lock", "go.sum": "go.mod", "DESCRIPTION": "renv.lock"}
+_INSTEAD |= dict.fromkeys(["setup.py", "setup.cfg", "Pipfile"], "the output of `pip freeze`")
 _SBOM_ADVICE = "Give `check` a CycloneDX or SPDX bill of materials in JSON instead."
 _REQUIREMENTS = re.compile(r"(?i)(?:.*requirements[^/]*|(?:.*/)?requirements/[^/]*)\.(?:txt|in)")
 _SBOM = re.compile(r"(?i)(?:.*[.-])?(?:s?bom|cdx|spdx|cyclonedx)\.json")
@@ -67,6 +69,12 @@ def read_dependencies(paths: Sequence[Path]) -> Declared:
             )
     files = list(dict.fromkeys(files))
     dependencies = _merged([each for file in files for each in read_file(file)])
+    # In a workspace with no lock file, only its name shows that a member is the user's own.
+    own = {_own_package(file) for file in files}
+    dependencies = [
+        replace(each, local=True) if each.purl in own and not each.repository else each
+        for each in dependencies
+    ]
     if not dependencies:
         raise InputError(f"No dependency is listed in {', '.join(map(str, paths))}.")
     return Declared(dependencies, files, notes)
@@ -74,11 +82,25 @@ def read_dependencies(paths: Sequence[Path]) -> Declared:
 
 def read_file(path: Path) -> list[Dependency]:
     """Return the dependencies of one file. Its name tells its kind, or else its content does."""
+    if path.name in _INSTEAD:
+        raise InputError(f"{path} is not read. Give `check` {_INSTEAD[path.name]} instead.")
     if path.name in UNSUPPORTED:
         raise InputError(f"{path} is of a kind that is not read. {_SBOM_ADVICE}")
     with explaining(path, path.name if path.name in READERS else "list of dependencies"):
         found = _marked_private(_reader(path)(path))
     return [replace(dependency, files=(path,)) for dependency in found]
+
+
+def _own_package(file: Path) -> str | None:
+    """Return the purl, with no version, of the package that a manifest describes."""
+    with explaining(file, file.name):
+        if file.name == "package.json" and (name := read_json(file).get("name")):
+            return Dependency("npm", name).package
+        if file.name == "pyproject.toml" and (
+            name := read_toml(file).get("project", {}).get("name")
+        ):
+            return Dependency("pypi", name).package
+    return None
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -38,7 +38,9 @@ class PastChecks:
         """Return the last check whose origin was this day or an earlier one."""
         days = (date.fromisoformat(file.stem) for file in self.folder.glob("[0-9]*.json"))
         day = max((day for day in days if day <= origin), default=None)
-        return day and PastCheck(day, json.loads((self.folder / f"{day}.json").read_bytes()))
+        if day is None:
+            return None
+        return PastCheck(day, json.loads((self.folder / f"{day}.json").read_bytes()))
 
     def save(self, check: PastCheck) -> None:
         """Keep a check, in place of an earlier run from the same origin."""

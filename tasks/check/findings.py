@@ -117,7 +117,8 @@ def accept(
     by_expiry = sorted(accepted, key=lambda risk: risk.expires)
     latest = {name_key(risk.name): risk for risk in by_expiry}
     valid = {key: risk for key, risk in latest.items() if risk.expires >= today}
-    known, marked = set(), []
+    known: set[str] = set()
+    marked = []
     for finding in findings:
         own = [name_key(name) for name in finding.names]
         groups = [own + spellings(each) for each in finding.dependencies] or [own]

@@ -37,7 +37,7 @@ def judge(fail_on: str, findings: Sequence[Finding], links: Sequence[Link]) -> G
         "The risk is unknown for": [
             each.repo for each in open_risks if not (each.risk or each.data_problem)
         ],
-        "A repository is still to be found, with --lookup or in gitevolve.toml, for": list(
+        "These still need a repository, from --lookup or gitevolve.toml:": list(
             dict.fromkeys(link.dependency.name for link in links if not link.is_settled)
         ),
     }

@@ -91,7 +91,7 @@ def test_the_ci_recipe_fails_on_a_risk_passes_once_accepted_and_fails_unfetched(
         until = NOW.date() + timedelta(9)
         entry = f"[[accept]]\nname = '{{}}'\nreason = '{HOSTILE}'\nexpires = {until}\n"
         write(Path("gitevolve.toml"), entry.format("old") + entry.format("acme/x"))
-        assert "--fail-on high passes" in cli(*command).out
+        assert "The check passes" in cli(*command).out
         subprocess.run(
             publishing, shell=True, check=True, env=os.environ | {"GITHUB_STEP_SUMMARY": "job.md"}
         )
@@ -147,6 +147,7 @@ def test_when_nothing_can_be_fetched_every_dependency_is_still_accounted_for(cli
     write(Path("list.txt"), "acme/busy\npkg:npm/inhouse\n")
     assert cli("check", "list.txt", "--fail-on", "high", "--out", "out", fails=True).code == 3
     document, repos = results()
+    assert pl.read_parquet("out/watchlist.parquet")["repo", "risk"].rows() == [("acme/busy", None)]
     assert "could not fetch" in repos["acme/busy"]["data_problem"]
     assert [each["basis"] for each in document["dependencies"]] == ["file", "not looked up"]
 

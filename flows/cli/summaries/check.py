@@ -40,7 +40,7 @@ def summarise(checked: Checked, rows_shown: int | None = ROWS_SHOWN) -> Outcome:
         tables.append(Table(title + part, shown))
         rest.append(Table(f"Also {title.lower()}", rows[len(shown) :]))
     return Outcome(
-        notes=[*_answer(checked), *_caveats(checked), *_verdict(checked)],
+        notes=[*_verdict(checked), *_answer(checked), *_caveats(checked)],
         tables=tables,
         files=checked.files,
         details=Outcome(
@@ -95,7 +95,7 @@ def _caveats(checked: Checked) -> Iterator[str]:
 
 def _verdict(checked: Checked) -> Iterator[str]:
     if gate := checked.gate:
-        verdict = f"--fail-on {gate.fail_on} {'passes' if gate.passed else 'fails'}."
+        verdict = f"The check {'passes' if gate.passed else 'fails'} at --fail-on {gate.fail_on}."
         yield " ".join([verdict, *gate.failures])
 
 

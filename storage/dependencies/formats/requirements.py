@@ -16,6 +16,8 @@ _INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
 _EDITABLE = re.compile(r"^(?:-e|--editable)[\s=]*")
 _URL = re.compile(r"[a-z+]+://|git\+|git@|file:")
 _PATH = re.compile(r"[.~/$]|[A-Za-z]:[\\/]|[\w.-]+[\\/]|\S+\.(?:whl|zip|tar\.gz)$")
+# `pip freeze` gives a package from conda the address of the folder in which it was built.
+_CONDA_BUILD = re.compile(r"file:///\S+_\d{10,}/work(/\S*)?")
 # pip-compile and uv note what asked for each package. A file or a project did for a direct one.
 _ASKED_BY_PROJECT = re.compile(r"\s-r\s|\((?:\S*[/\\])?(?:pyproject\.toml|setup\.\w+)")
 
@@ -32,7 +34,7 @@ def parse_requirement(text: str) -> Dependency:
     if _PATH.match(text) and " @ " not in text:
         return Dependency("generic", text.strip("./") or ".", direct=True, local=True)
     requirement = Requirement(text)
-    if requirement.url:
+    if requirement.url and not _CONDA_BUILD.fullmatch(requirement.url):
         return _at_address(requirement.name, requirement.url)
     pins = [pin.version for pin in requirement.specifier if pin.operator in ("==", "===")]
     version = pins[0] if pins and "*" not in pins[0] else None

@@ -17,7 +17,7 @@ _CYCLONEDX_LABELS = {"website": "homepage", "issue-tracker": "issues", "distribu
 def parse_purl(text: str) -> Dependency:
     """Return the dependency that a package URL names, with the repository if it tells."""
     dependency = Dependency.from_purl(text)
-    qualifiers = dict(PackageURL.from_string(text).qualifiers or {})  # type: ignore[arg-type]
+    qualifiers = dict(PackageURL.from_string(text).qualifiers or {})
     repository = repository_at(qualifiers.get("vcs_url"), is_git=True)
     if dependency.ecosystem in ("github", "githubactions", "gitlab", "bitbucket"):
         repository = repository_at(

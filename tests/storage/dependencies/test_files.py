@@ -52,6 +52,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(
         ("uv.lock", "version = 1\n<<<<<<< HEAD\n", "line 2: a merge conflict"),
         ("package-lock.json", '{"packages": {', "not a valid package-lock.json"),
         ("go.mod", "module a\nrequire (\n\tgithub.com/a/b v1.0.0\n", "block is not closed"),
+        ("Cargo.toml", "[package]", "Cargo.lock instead"),
         ("yarn.lock", "", "CycloneDX or SPDX"),
         ("bom.xml", "<bom/>", "is XML"),
     ],
@@ -79,6 +80,13 @@ def test_a_folder_joins_manifests_to_locks_and_leaves_out_other_peoples_code(tmp
     ]
     [note] = read_dependencies([tmp_path]).notes
     assert "yarn.lock" in note
+
+
+def test_a_member_of_the_project_is_local_and_a_package_from_conda_is_not(tmp_path):
+    write(tmp_path / "package.json", {"dependencies": {"@corp/shared": "*"}})
+    write(tmp_path / "shared" / "package.json", {"name": "@corp/shared"})
+    write(tmp_path / "requirements.txt", "kit @ file:///build/kit_1700000000000/work\n")
+    assert read(tmp_path) == ["pkg:npm/%40corp/shared direct local", "pkg:pypi/kit direct"]
 
 
 def test_compiled_requirements_say_which_are_direct_and_frozen_ones_do_not(tmp_path):
