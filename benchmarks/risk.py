@@ -3,7 +3,7 @@
     python benchmarks/risk.py SOURCE OUT --first 2019-01-01 --last 2023-01-01
 
 SOURCE is a table of events, or a corpus folder with events.parquet and coverage.parquet. Origins
-are each 1 January and 1 July. The stages of `check` are called as plain functions, on the store as
+are six months apart. The stages of `check` are called as plain functions, on the store as
 it was before each origin. The backtest of the last origin is printed.
 """
 
@@ -15,6 +15,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 import polars as pl
+from matplotlib.figure import Figure
 
 from models.pretrained.weights import WeightsFiles
 from models.watch.names import WEIGHTS
@@ -28,7 +29,7 @@ from tasks.history import save_selection
 from tasks.runtime.result import Result
 from tasks.watch.development import forecast_development
 from tasks.watch.listing import MissingAndArchived, write_watchlist
-from tasks.watch.results import Watched
+from tasks.watch.results import Watched, read_table
 
 
 def watchlist(store: Store, origin: datetime, weights: Path | None, scratch: Path) -> Watched:
@@ -53,6 +54,20 @@ def ingest(store: Store, source: Path) -> None:
         store.add(read_events(source))
 
 
+def plot(bins: pl.DataFrame, path: Path) -> None:
+    figure = Figure(figsize=(5, 5), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], "--", color="grey", linewidth=1, label="Perfect")
+    axes.plot(bins["forecast"], bins["observed"], "o-", label="Watchlist (cases in the bin)")
+    for x, y, scored in bins.select("forecast", "observed", "scored").rows():
+        axes.annotate(f"{scored:,}", (x, y), (-6, 6), textcoords="offset points", ha="right")
+    axes.set_xlim(-0.1, 1.05)
+    axes.set_xlabel("Chance given of no development in a year")
+    axes.set_ylabel("Share that had none")
+    axes.legend(loc="lower right", frameon=False)
+    figure.savefig(path, dpi=110)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
@@ -60,6 +75,7 @@ def main() -> None:
     parser.add_argument("--first", type=date.fromisoformat, required=True)
     parser.add_argument("--last", type=date.fromisoformat, required=True)
     parser.add_argument("--weights", type=Path, help="a folder that `gitevolve pretrain` wrote")
+    parser.add_argument("--plot", type=Path, help="where to draw the last backtest's reliability")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="gitevolve-benchmark-") as scratch:
@@ -70,6 +86,8 @@ def main() -> None:
             watched.rows.write_parquet(arguments.out / f"watchlist-{day}.parquet")
         print(watched.track_record, *watched.caveats, sep="\n")
         print(watched.skill.select("target", "model", "value", "ratio", "scored").write_csv())
+        if arguments.plot:
+            plot(read_table(watched.development, "reliability_year"), arguments.plot)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Measures the watchlist on a table of real events: the chance of no development against its
-baselines, the rate of alarms, the detection of planted surges, and false changes.
+"""Measures the watchlist on a table of real events: the rate of alarms, the detection of planted
+surges, and false changes. benchmarks/risk.py measures the chance of no development.
 
-    python benchmarks/watchlist.py events.parquet [--skip-days 720] [--plot reliability.png]
+    python benchmarks/watchlist.py events.parquet [--skip-days 720]
 
 `--skip-days` leaves out the end of the data, so that settings can be tuned on what came before.
 """
@@ -15,18 +15,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import torch
-from matplotlib.figure import Figure
 
 from models.history.history import History
 from models.history.vocabulary import TYPES
 from models.simulator.counts.network import CountNetwork, Counts
 from models.simulator.counts.sampling import draw_counts
 from models.simulator.settings import TrainingSettings
-from models.watch.activity import Activity
 from models.watch.changes import changes, moments
-from models.watch.development import Examples
 from models.watch.held_out import count_paths, fit_held_out, shortened, window_features
-from models.watch.reliability import backtest, brier_skill, reliability
 from models.watch.surges import judge
 from storage.cohort import Cohort
 from storage.store.store import Store
@@ -53,32 +49,6 @@ def show(title: str, table: pl.DataFrame) -> None:
         float_precision=4,
     ):
         print(f"{title}\n\n{table}\n", flush=True)
-
-
-def plot(bins: pl.DataFrame, path: Path) -> None:
-    figure = Figure(figsize=(5, 5), layout="constrained")
-    axes = figure.subplots()
-    axes.plot([0, 1], [0, 1], "--", color="grey", linewidth=1, label="Perfect")
-    axes.plot(bins["forecast"], bins["observed"], "o-", label="Watchlist (cases in the bin)")
-    for x, y, scored in bins.select("forecast", "observed", "scored").rows():
-        axes.annotate(f"{scored:,}", (x, y), (-6, 6), textcoords="offset points", ha="right")
-    axes.set_xlim(-0.1, 1.05)
-    axes.set_xlabel("Chance given of no development in 90 days")
-    axes.set_ylabel("Share that had none")
-    axes.legend(loc="lower right", frameon=False)
-    figure.savefig(path, dpi=110)
-
-
-def development(history: History, picture: Path | None) -> None:
-    activity = Activity.of(history)
-    forecasts = backtest(activity, Examples.of(activity, 0))
-    first, last = pl.from_epoch(forecasts["origin"]).dt.date().sort()[[0, -1]]
-    title = f"No development: {forecasts.height:,} cases from origins {first} to {last}"
-    show(title, brier_skill(forecasts, 0).drop("metric"))
-    recent = forecasts.filter(persistence=0)
-    show(f"The {recent.height:,} developed in the 90 days before", brier_skill(recent, 0).head(1))
-    if picture:
-        plot(reliability(forecasts), picture)
 
 
 def windows(
@@ -147,7 +117,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("events", type=Path, help="a table of events")
     parser.add_argument("--skip-days", type=int, default=0)
-    parser.add_argument("--plot", type=Path, help="where to write the reliability plot")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="gitevolve-benchmark-") as scratch:
         store = Store(Workspace(Path(scratch)))
@@ -156,7 +125,6 @@ def main() -> None:
         selection = store.select(Cohort(), end)
     history = History.of(selection.repos, selection.events, selection.coverage, end)
     cut = end - timedelta(WINDOWS * DAYS)
-    development(history, arguments.plot)
     past, settings = history.before(cut), shortened(TrainingSettings())
     networks = [fit_held_out(past, settings, seed) for seed in range(2)]
     judged = list(windows(history, end, networks[0]))

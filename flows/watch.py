@@ -49,9 +49,8 @@ def watch_development(
     closed |= {name.lower(): GONE for name in gone if name in missing}
     others = MissingAndArchived(missing, closed)
     development = forecast_development(history, origin, WeightsFiles.find(WEIGHTS, weights), seed)
-    return Watched(
-        write_watchlist(history, origin, development, others, counts), development, counts
-    )
+    watchlist = write_watchlist(history, origin, development, others, counts)
+    return Watched(watchlist, development, counts)
 
 
 def watch(
@@ -63,12 +62,8 @@ def watch(
 ) -> Watched:
     """Return the watchlist with a simulation's columns. `past` is what its model was trained on."""
     days, paths, seed, model = settings.days, settings.paths, settings.seed, settings.model
-    space, cohort, history, origin = (
-        settings.space,
-        settings.cohort,
-        sampled.history,
-        sampled.origin,
-    )
+    space, cohort = settings.space, settings.cohort
+    history, origin = sampled.history, sampled.origin
     training = None if model in BASELINES else settings.training
     [held_out] = gather([train_backtest.submit(*past, days, training, seed)])
     scoring = backtest_counts.submit(history, origin, held_out, days, paths, seed)

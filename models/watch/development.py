@@ -31,9 +31,9 @@ class Described:
     @classmethod
     def of(cls, cases: Cases, network: RiskNetwork) -> "Described":
         """Run the network on the cases."""
-        inputs = network.inputs(network_features(cases))
-        features = np.column_stack([inputs, cohort_features(cases)])
-        return cls(cases, network.log_odds(inputs).mean(axis=0), features)
+        features = network_features(cases)
+        adapted_by = np.column_stack([network.inputs(features), cohort_features(cases)])
+        return cls(cases, network.log_odds(features).mean(axis=0), adapted_by)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def pretrain(whole: list[Cases], shortened: list[Cases], seed: int) -> Weights:
     network = RiskNetwork(mean, scale, *map(np.stack, zip(*members, strict=True)))
 
     rows = np.flatnonzero(idle[:examples] < YEAR_DAYS)
-    left_out = network.log_odds(network.inputs(features[rows]))[fold[rows], np.arange(len(rows))]
+    left_out = network.log_odds(features[rows])[fold[rows], np.arange(len(rows))]
     card = {
         "examples": examples,
         "repositories": windows["repo"].n_unique(),

@@ -9,7 +9,7 @@ from storage.schema import EVENTS
 from storage.synthetic import catalogue
 from storage.synthetic.episodes import DAY_SECONDS
 
-ABANDONED_SHARE = 0.8  # of the days, at their end
+ABANDONED_SHARE = 0.7  # of the days, at their end
 SURGE_DAYS, SURGE_STARS = 5, 400
 _TEAM_TYPES = ["PushEvent", "CreateEvent", "DeleteEvent", "CommitCommentEvent"]
 

@@ -75,7 +75,7 @@ def track_record_note(record: pl.DataFrame, validation: dict[str, Any]) -> str:
         note = (
             f"On repositories that were left out of its training, {subject} proved right "
             f"{validation['high_right'] / max(validation['high'], 1):.0%} of the time. These "
-            f"repositories' own past has too few such cases to judge by ({right} of {called})."
+            "repositories' own past has too few such cases to judge by."
         )
     if silent >= FEW_CASES:
         note += f" Of those already silent, {stayed / silent:.0%} stayed so for another year."

@@ -57,13 +57,15 @@ def _headlines(rows: pl.DataFrame) -> list[str]:
             if section in sizes
         ),
     ]
+    if set(sizes) == {UNKNOWN}:  # zeros would read as good news
+        parts = ["too little development was observed lately to judge any"]
     notes = [f"Of {counted(rows.height, 'repository', 'repositories')}: {'; '.join(parts)}."]
     if merges := rows["merges_only"].sum():
         notes.append(f"For {merges:,} of them, only merges could be seen, and not pushes.")
     abrupt = pl.col("attention").str.contains("data ends abruptly")
     for which, words in (
         (pl.col("state") == MISSING, "Asked for, but the store has no event before the origin"),
-        (abrupt, "The data ends abruptly, as it does after archiving"),
+        (abrupt, "The data ends abruptly (collected early, renamed or archived)"),
     ):
         if names := rows.filter(which)["repo"].to_list():
             notes.append(f"{words}: {some_names(names)}.")

@@ -81,3 +81,8 @@ def test_the_track_record_counts_those_already_silent_apart():
         (False, "low", 1, 1),
         (True, "high", 1, 1),
     ]
+
+
+def test_a_crowd_of_users_does_not_make_an_abandoned_repository_safe():
+    events = [every(5, 0, 1700, "o/r"), *(every(1, 0, 2000, "o/r", k) for k in ("Watch", "Issues"))]
+    assert standing(events, 2000)["o/r"]["risk"] != "low"
