@@ -12,10 +12,12 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def micros(moment: datetime) -> int:
+    """Return a moment as microseconds since 1970."""
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
 def moment(time: int) -> datetime:
+    """Return the UTC moment of a time in microseconds since 1970."""
     return _EPOCH + timedelta(microseconds=time)
 
 
@@ -24,6 +26,7 @@ LATEST = micros(datetime(9999, 12, 31, tzinfo=UTC))
 
 
 def union(pairs: Iterable[tuple[int, int]]) -> Intervals:
+    """Merge pairs in any order into sorted, disjoint intervals."""
     merged: Intervals = []
     for start, end in sorted(pairs):
         if start >= end:
@@ -36,10 +39,12 @@ def union(pairs: Iterable[tuple[int, int]]) -> Intervals:
 
 
 def clip(intervals: Intervals, start: int, end: int) -> Intervals:
+    """Return the parts of the intervals from `start` up to `end`."""
     return [(max(a, start), min(b, end)) for a, b in intervals if max(a, start) < min(b, end)]
 
 
 def subtract(intervals: Intervals, holes: Intervals) -> Intervals:
+    """Return the parts of the intervals that lie in no hole."""
     left: Intervals = []
     index = 0
     for start, end in intervals:
@@ -57,9 +62,10 @@ def subtract(intervals: Intervals, holes: Intervals) -> Intervals:
 
 
 def intersect(intervals: Intervals, others: Intervals) -> Intervals:
+    """Return the times that lie in both sets of intervals."""
     return subtract(intervals, subtract(intervals, others))
 
 
 def whole(intervals: Intervals, unit: int) -> Intervals:
-    """The whole hours or days that lie inside, as ranges of their numbers."""
+    """Return the whole hours or days inside the intervals, as ranges of their numbers."""
     return union((-(-start // unit), end // unit) for start, end in intervals)

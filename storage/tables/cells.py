@@ -13,6 +13,7 @@ MISSING = ["", "\\N", "NULL", "null", "None", "NaN", "nan", "<NA>", "NA", "N/A",
 
 
 def text(piece: Piece, field: str) -> pl.Series:
+    """Return a field's cells as trimmed text, with null for every spelling of a missing value."""
     if not piece.has(field):
         return pl.repeat(None, piece.rows.height, dtype=pl.String, eager=True)
     cells = piece.rows[field].cast(pl.String).str.strip_chars().str.strip_chars("\0\ufeff\u200b")
@@ -20,6 +21,7 @@ def text(piece: Piece, field: str) -> pl.Series:
 
 
 def without_blank_rows(piece: Piece) -> Piece:
+    """Drop the rows in which every wanted field is empty."""
     filled = pl.repeat(False, piece.rows.height, eager=True)
     for field in piece.names:
         filled |= text(piece, field).is_not_null()
@@ -29,7 +31,7 @@ def without_blank_rows(piece: Piece) -> Piece:
 
 
 def map_distinct(cells: pl.Series, convert: Callable[[str], str | None]) -> pl.Series:
-    """For columns of few distinct values, where plain Python costs nothing."""
+    """Convert each distinct value once, which suits columns that have few of them."""
     distinct = cells.drop_nulls().unique()
     if distinct.is_empty():
         return cells
@@ -37,7 +39,7 @@ def map_distinct(cells: pl.Series, convert: Callable[[str], str | None]) -> pl.S
 
 
 def repos(piece: Piece) -> pl.Series:
-    """`owner/name` from a name, an address, or a bare name beside its owner; else null."""
+    """Return `owner/name` from a name, an address, or a bare name beside its owner, else null."""
     given = text(piece, "repo")
     names = _parse_repos(given)
     if names.has_nulls() and piece.has("url"):
@@ -57,7 +59,7 @@ def _parse_repos(cells: pl.Series) -> pl.Series:
 
 
 def logins(piece: Piece, field: str) -> pl.Series:
-    """Tables made from `git log` name people by e-mail address, which is never stored."""
+    """Return the logins. An e-mail address becomes its bot's login or a person's pseudonym."""
     names = text(piece, field).str.normalize("NFKC")
     if not names.str.contains("[@/]").any():
         return names
@@ -66,12 +68,13 @@ def logins(piece: Piece, field: str) -> pl.Series:
 
 
 def ids(piece: Piece, field: str) -> pl.Series:
-    """Null unless exact: a spreadsheet's 5.47E+10 stands for millions of different ids."""
+    """Return the exact ids. Others are null, since a spreadsheet's 5.47E+10 stands for millions."""
     numbers = text(piece, field).str.strip_suffix(".0").cast(pl.Int64, strict=False)
     return numbers.set(numbers <= 0, None)
 
 
 def whole_numbers(piece: Piece, field: str) -> pl.Series:
+    """Read whole numbers as spreadsheets show them, and refuse any that is doubtful."""
     cells = text(piece, field)
     plain = cells.cast(pl.Int64, strict=False)
     if plain.null_count() == cells.null_count():
@@ -97,9 +100,10 @@ def whole_numbers(piece: Piece, field: str) -> pl.Series:
 
 
 def flags(piece: Piece, field: str) -> pl.Series:
+    """Return whether each cell says yes."""
     return text(piece, field).str.to_lowercase().is_in(["1", "1.0", "true", "t", "yes"])
 
 
 def is_decoration(piece: Piece, field: str) -> pl.Series:
-    """Rows whose name is empty, a label for totals, a comment or a code fence."""
+    """Mark the rows whose name is empty, a label for totals, a comment or a code fence."""
     return text(piece, field).str.contains(r"(?i)^(?:grand )?totals?:?$|^#|^```").fill_null(True)

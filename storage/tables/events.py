@@ -94,7 +94,7 @@ def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFram
 
 
 def _parts(piece: Piece) -> pl.Series | pl.Expr:
-    """What `export` writes joins sources, each of which had its own repositories and days."""
+    """Name each row's source in a file that `export` wrote. Each had its own coverage."""
     if not piece.has("source_kind"):
         return pl.lit("")
     kinds = cells.text(piece, "source_kind")
@@ -103,7 +103,7 @@ def _parts(piece: Piece) -> pl.Series | pl.Expr:
 
 
 def _join_day_and_clock(piece: Piece) -> Piece:
-    """Spreadsheets often have the date and the time of day in two columns."""
+    """Join the date and the time of day, which spreadsheets often have in two columns."""
     if piece.key("created_at") != "time" or not piece.has("day"):
         return piece
     clock = cells.text(piece, "created_at").str.strip_prefix("1899-12-31 ")  # a workbook's day 0
@@ -146,7 +146,7 @@ def _event_ids(piece: Piece) -> pl.Series:
 
 
 def _from_payload(piece: Piece, field: str) -> pl.Series:
-    """The column, or else that key of BigQuery's `payload`, which is JSON held as text."""
+    """Return the column, or else that key of BigQuery's `payload`, which is JSON held as text."""
     if piece.has(field) or not piece.has("payload"):
         return cells.text(piece, field)
     payloads = cells.text(piece, "payload")

@@ -25,13 +25,16 @@ class Extent:
 
     @property
     def is_empty(self) -> bool:
+        """Say whether no event was added."""
         return not self._repos
 
     @property
     def is_all_archive(self) -> bool:
+        """Say whether every row is marked as exported from the archive."""
         return bool(pl.concat(self._hours).select(_FROM_ARCHIVE.all()).item())
 
     def add(self, events: pl.DataFrame) -> None:
+        """Count a piece of events."""
         hour = pl.col("created_at").dt.truncate("1h").alias("hour")
         self._hours.append(events.group_by("part", hour, "type").len("count"))
         self._repos.append(events.select("part", "repo_id", "repo").unique())
@@ -51,6 +54,7 @@ class Extent:
         return counts.cast(VOLUME).sort("hour", "type")
 
     def coverage(self, path: Path, options: TableOptions) -> pl.DataFrame:
+        """Return the coverage of each part: all its repositories and types, over all its days."""
         earliest, latest = pl.col("earliest"), pl.col("latest")
         parts = (
             pl.concat(self._hours)
@@ -79,7 +83,7 @@ class Extent:
         return rows.with_columns(owner=pl.lit(None, pl.String)).select(COVERAGE.names())
 
     def _without_gaps(self, periods: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-        """The store judges a table whole, where other parts would hide the archive's gaps."""
+        """Take the archive's gaps out of its parts, since other parts would hide them later."""
         rows = []
         for part, types, start, end in periods["part", "type", "start", "end"].iter_rows():
             hours = pl.concat(self._hours).filter(part=part)

@@ -17,7 +17,7 @@ class MissingColumn(InputError):
 
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """`Created At`, `created_at (UTC)` and `createdAt` are one name."""
+    """Reduce a column's name so that `Created At`, `created_at (UTC)` and `createdAt` are one."""
     return re.sub(r"\(.*\)|[\W_]", "", name).casefold()
 
 
@@ -34,10 +34,11 @@ class Layout:
     positions: tuple[str, ...] = ()
 
     def keys(self, field: str) -> list[str]:
+        """Return the reduced names that a field goes by, best first."""
         return [column_key(name) for name in self.fields[field].split()]
 
     def find(self, header: Iterable[str]) -> dict[str, str]:
-        """The header's name for each field that it has."""
+        """Return the header's name for each field that it has."""
         names = {column_key(name): name for name in reversed(list(header))}
         return {
             field: names[found[0]]
@@ -46,6 +47,7 @@ class Layout:
         }
 
     def require(self, path: Path, header: list[str]) -> dict[str, str]:
+        """Return what `find` does, or refuse a header that lacks a needed field."""
         found = self.find(header)
         for group in self.needs:
             if found.keys().isdisjoint(group):
@@ -68,21 +70,25 @@ class Piece:
     decimal_comma: bool = False  # as in the locales whose spreadsheets save with semicolons
 
     def has(self, field: str) -> bool:
+        """Say whether the table has a column for the field."""
         return field in self.names
 
     def key(self, field: str) -> str:
+        """Return the reduced name of the field's column, which is empty if it has none."""
         return column_key(self.names.get(field, ""))
 
     def filter(self, keep: pl.Series) -> "Piece":
+        """Return the piece with only the marked rows."""
         return replace(self, rows=self.rows.filter(keep))
 
     def describe(self, bad: pl.Series, field: str) -> str:
-        """Where the first bad cell is, and what it holds."""
+        """Say where the first bad cell is, and what it holds."""
         row = self.rows.filter(bad).row(0, named=True)
         cell = "" if row.get(field) is None else str(row[field])
         column = self.names.get(field, field).strip()
         return f"{self.unit} {row['place']}, column {column}: {cell[:60]!r}"
 
     def refuse(self, bad: pl.Series, field: str, why: str) -> None:
+        """Raise an error that names the first bad cell, if there is one."""
         if bad.any():
             raise InputError(f"{self.path}, {self.describe(bad, field)} {why}")

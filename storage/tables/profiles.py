@@ -31,7 +31,7 @@ _STATES = ("active", "archived", "moved", "gone")
 def read_profiles(
     path: Path, *, observed_at: datetime | None = None, date_order: DateOrder | None = None
 ) -> Batch:
-    """Facts with no date of their own get `observed_at`, or else the present.
+    """Read a table of facts. Those with no date get `observed_at`, or else the present.
 
     The present is the safe guess: a count dated too early would leak into backtests.
     """
@@ -57,13 +57,13 @@ def read_profiles(
 
 
 def _holds_events(piece: Piece) -> bool:
-    """An event's `type` would pass for an account's."""
+    """Say whether the rows are events, whose `type` would pass for an account's."""
     kinds = cells.map_distinct(cells.text(piece, "user_type"), event_type)
     return kinds.is_in(ARCHIVE_TYPES).any()
 
 
 def _is_about_repos(piece: Piece) -> bool:
-    """A table of users may well have a `name` or a `url` too."""
+    """Say whether the rows are repositories. Users may well have a `name` or a `url` too."""
     if not piece.has("actor"):
         return True
     return any(map(piece.has, REPO_FACT_FIELDS)) and cells.repos(piece).count() > 0
@@ -113,7 +113,7 @@ def _description(piece: Piece) -> pl.Series:
 
 
 def _languages(piece: Piece) -> pl.Series:
-    """`PYTHON` beside `Python` is one language. GitHub's spelling is the one in mixed case."""
+    """Spell each language one way: in mixed case, as GitHub does, if the table has that."""
     given = cells.text(piece, "language").str.normalize("NFKC").str.strip_suffix(".")
     spellings = sorted(
         given.drop_nulls().unique(), key=lambda name: (name.isupper() or name.islower(), name)
@@ -123,7 +123,7 @@ def _languages(piece: Piece) -> pl.Series:
 
 
 def _countries(piece: Piece) -> pl.Series:
-    """Two-letter codes, as fetched profiles have. A country that is not known stays as written."""
+    """Return two-letter codes, as fetched profiles have. An unknown country stays as written."""
 
     def code(text: str) -> str:
         return text.upper() if len(text) == 2 and text.upper() != "UK" else country_of(text) or text
@@ -148,7 +148,7 @@ def _counts(piece: Piece, field: str) -> pl.Series:
 
 
 def holds_profiles(path: Path) -> bool:
-    """Whether a table that has no events is one for `profiles import`."""
+    """Say whether a table that has no events is one for `profiles import`."""
     with suppress(InputError):
         for piece in read_pieces(path, PROFILE_TABLE):
             return any(map(piece.has, ("description", "language", "country", "followers")))

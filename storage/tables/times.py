@@ -29,6 +29,7 @@ class TimeReader:
         self.order = order
 
     def read(self, piece: Piece, field: str) -> pl.Series:
+        """Return a field's times in UTC, and refuse a cell that is no time or is ambiguous."""
         if piece.has(field) and (column := piece.rows[field]).dtype in (pl.Date, pl.Datetime):
             return column.cast(TIME)
         cells = text(piece, field)
@@ -79,7 +80,7 @@ class TimeReader:
 
 
 def _read_common(cells: pl.Series) -> pl.Series | None:
-    """The fast way, where every cell has one of the formats that programs write."""
+    """Read quickly a column in one format that programs write, or return None for any other."""
     if not cells.str.contains(r"^\d{4}-").all():
         return None
     for form in _COMMON:
@@ -93,7 +94,7 @@ def _read_common(cells: pl.Series) -> pl.Series | None:
 
 
 def _from_numbers(cells: pl.Series) -> pl.Series:
-    """Spreadsheet serial numbers, 20240131 and Unix times, whose ranges lie far apart."""
+    """Read spreadsheet serial numbers, 20240131 and Unix times, whose ranges lie far apart."""
     cell = pl.col("cell")
     number = cell.str.replace(",", ".").cast(pl.Float64, strict=False)
     serial = ((number - _SPREADSHEET_EPOCH) * 86_400).round() * 1e6

@@ -41,7 +41,7 @@ def _words(text: str) -> list[str]:
 
 
 def event_type(text: str) -> str | None:
-    """A type that GitHub does not have keeps its words. None if there are none."""
+    """Return the archive's name for a type. An unknown type keeps its words, if it has any."""
     words = _words(text)
     if not words:
         return None
@@ -53,6 +53,7 @@ def event_type(text: str) -> str | None:
 
 
 def action(text: str) -> str | None:
+    """Return the archive's word for an action, or None where it has none."""
     words = _words(text)
     if not words or len(words) > 5:  # a sentence is message text, which is never stored
         return None
@@ -60,5 +61,5 @@ def action(text: str) -> str | None:
 
 
 def ref_type(text: str) -> str | None:
-    """From `branch` as from `CreateBranch`."""
+    """Return `branch`, `tag` or `repository` from text such as `CreateBranch`, or else None."""
     return next((word for word in _words(text) if word in ("branch", "tag", "repository")), None)

@@ -35,7 +35,7 @@ def type_gaps(table: Table, found: list[Gap]) -> list[Gap]:
         observed = table.observed_days(found, name)
         rows = table.rows[table.rows.type == number]
         stream = rows.stream(observed)
-        for silence in stream.at_the_ends() + stream.inner():
+        for silence in stream.with_inner(stream.at_the_ends()):
             start, end = table.times(silence, observed)
             going_on = np.isin(rows.repo, table.rows.between(start, end).repo)
             if _is_shared(table, rows[going_on], silence, observed):

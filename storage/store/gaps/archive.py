@@ -17,7 +17,10 @@ _FULL_STARS = 5_000  # an hour: a source with these does not share the archive's
 
 
 def archive_gaps(volume: pl.DataFrame, judged: Intervals, covered: Intervals) -> list[Gap]:
-    """`volume` has hour numbers, types and counts, and speaks only for the `judged` hours."""
+    """Return the archive's gaps.
+
+    `volume` has hour numbers, types and counts, and speaks only for the `judged` hours.
+    """
     hours = _Hours(volume, judged)
     found = hours.thin(hours.total, None)
     hours.leave_out(found)
@@ -48,11 +51,13 @@ class _Hours:
         self.total = sum(self.by_type.values(), np.zeros(size))
 
     def leave_out(self, gaps: list[Gap]) -> None:
+        """Stop trusting the hours in these gaps."""
         for gap in gaps:
             start, end = (max(time // HOUR - self.first, 0) for time in (gap.start, gap.end))
             self.trusted[start:end] = False
 
     def thin(self, counts: np.ndarray, name: str | None) -> list[Gap]:
+        """Return the runs of hours that hold far fewer events than the hours around them."""
         series = pl.Series(np.where(self.trusted, counts, np.nan), nan_to_null=True)
         nearby = series.rolling_median(_NEARBY_HOURS, min_samples=3, center=True)
         usual = nearby.fill_null(0).to_numpy()
@@ -63,6 +68,7 @@ class _Hours:
         ]
 
     def declined(self, counts: np.ndarray, name: str | None) -> list[Gap]:
+        """Return the days on which one type, or all events, fell far below their past."""
         days, own = self._daily(counts)
         if name is None:
             return self._day_gaps(days, declines(own, np.ones(len(own)), 4), "thin", None)
@@ -70,7 +76,7 @@ class _Hours:
         return self._day_gaps(days, declines(own, others, 2), "collapsed", name)
 
     def starless(self) -> list[Gap]:
-        """Stars that are too few for the pushes need no healthy past to show it."""
+        """Return the days with too few stars for the pushes, which needs no healthy past."""
         (days, stars), (_, pushes) = (self._daily(self._of(t)) for t in ("WatchEvent", "PushEvent"))
         # Capped, since a flood of pushes does not make a healthy number of stars too few.
         due = np.minimum(_LEAST_STARS * pushes, 24 * _FULL_STARS / 4)
@@ -83,6 +89,7 @@ class _Hours:
         return self._day_gaps(days, lacking, "collapsed", "WatchEvent")
 
     def unless_full(self, known: Gap) -> list[Gap]:
+        """Return a known collapse. One that still lasts spares days that have all their stars."""
         if known.end != LATEST:
             return [known]
         days, stars = self._daily(self._of("WatchEvent"))
@@ -94,7 +101,7 @@ class _Hours:
         return self.by_type.get(name, np.zeros(len(self.total)))
 
     def _daily(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The days that are at least half trusted, and their counts scaled to 24 hours."""
+        """Return the days that are at least half trusted, and their counts scaled to 24 hours."""
         hours = self.trusted.reshape(-1, 24).sum(1)
         days = np.flatnonzero(hours >= 12)
         return days, (counts * self.trusted).reshape(-1, 24).sum(1)[days] * 24 / hours[days]
@@ -102,7 +109,7 @@ class _Hours:
     def _day_gaps(
         self, days: np.ndarray, positions: Intervals, reason: str, name: str | None
     ) -> list[Gap]:
-        """A gap lasts until the next day that could be judged."""
+        """Turn positions among the days into gaps, each lasting until the next judged day."""
         starts = [*(self._time(24 * day) for day in days.tolist()), LATEST]
         return [Gap(starts[start], starts[end], reason, name) for start, end in union(positions)]
 

@@ -29,7 +29,7 @@ class _Usual:
 
 
 def declines(counts: np.ndarray, others: np.ndarray, factor: float) -> Intervals:
-    """Positions of the days on which `counts` collapsed while `others` went on.
+    """Return the positions of the days on which `counts` collapsed while `others` went on.
 
     A collapse is a fall by `factor` over a week or a month, or by twice that in a day, which is
     also far outside the series' own noise. Collapsed days never become part of the usual.
@@ -70,7 +70,7 @@ def _usual(counts: np.ndarray, others: np.ndarray) -> _Usual:
 
 
 def _noise(counts: np.ndarray, lag: int) -> float:
-    """Taken from differences, so that a slow decline does not pass for noise."""
+    """Return the spread of the log counts, from differences so that a slow decline adds none."""
     logs = np.log1p(counts)
     return 1.4826 * median(np.abs(logs[lag:] - logs[:-lag]).tolist()) / math.sqrt(2)
 
@@ -78,7 +78,7 @@ def _noise(counts: np.ndarray, lag: int) -> float:
 def _first_fall(
     counts: np.ndarray, expected: np.ndarray, new: int, usual: _Usual, factor: float
 ) -> int | None:
-    """The first of the last `new` positions that ends a collapsed day, week or four weeks."""
+    """Return the first of the last `new` positions to end a collapsed day, week or four weeks."""
     ends = np.arange(len(counts) - new, len(counts)) + 1
     seen_sums, due_sums = (np.concatenate([[0], days.cumsum()]) for days in (counts, expected))
     fell = np.zeros(new, dtype=bool)
@@ -95,7 +95,7 @@ def _first_fall(
 
 
 def _edges(counts: np.ndarray, expected: np.ndarray, last: int, usual: float) -> tuple[int, int]:
-    """The whole of the collapse that the day before position `last` is part of."""
+    """Return the whole of the collapse that the day before position `last` is part of."""
     # One repository's burst is no sign that collection was healthy.
     capped = np.minimum(counts, 1.25 * expected + np.sqrt(expected))
     deep = _RECOVERED * expected - capped
@@ -107,7 +107,7 @@ def _edges(counts: np.ndarray, expected: np.ndarray, last: int, usual: float) ->
 
 
 def _reach(shortfalls: np.ndarray, usual: float) -> int:
-    """How many days from the start hold the greatest shortfall, not crossing a healthy stretch."""
+    """Count the days from the start that hold the greatest shortfall, up to a healthy stretch."""
     total = np.concatenate([[0], shortfalls.cumsum()])
     crossed = np.maximum.accumulate(total) - total > 3 * usual
     return int(total[: crossed.argmax() if crossed.any() else None].argmax())

@@ -13,6 +13,8 @@ from storage.store.intervals import LATEST, micros
 
 @dataclass(frozen=True)
 class Collapse:
+    """A dated failure of the archive, in all types, `only` one, or all but a `spared` one."""
+
     start: datetime
     end: datetime | None  # None while it lasts
     reason: str
@@ -20,6 +22,7 @@ class Collapse:
     spared: str | None = None
 
     def gap(self) -> Gap:
+        """Return the collapse as a gap."""
         end = micros(self.end) if self.end else LATEST
         return Gap(micros(self.start), end, f"known: {self.reason}", self.only, self.spared)
 
@@ -65,5 +68,5 @@ EXPORT_GAPS = [collapse.gap() for collapse in COLLAPSES + MISSING]
 
 
 def known_collapses(start: datetime, end: datetime) -> list[Collapse]:
-    """Those that touch the period from `start` up to `end`."""
+    """Return the collapses that touch the period from `start` up to `end`."""
     return [c for c in COLLAPSES if c.start < end and (c.end is None or c.end > start)]

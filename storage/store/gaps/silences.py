@@ -82,8 +82,7 @@ class Stream:
             is_dead = self.events_in(start, self.length) <= max(1, strays * due)
             if not is_dead or self._surprise_of_stop(start, self.length) < surprise:
                 continue
-            after = int(np.append(self.active, self.length)[index + 1])
-            if self._surprise_of_stop(start, after) >= UNLIKELY:  # or else that is no stray
+            if self.silence_from(start)[1] >= UNLIKELY:  # or else the next event is no stray
                 return Silence(start, self.length, leading=False, trailing=True)
         return None
 
@@ -93,12 +92,30 @@ class Stream:
         first = first and Silence(0, self.length - first.start, leading=True, trailing=False)
         return [silence for silence in (first, last) if silence]
 
-    def inner(self) -> list[Silence]:
-        """Return the silences that are far beyond chance from both sides."""
-        both = np.flatnonzero(self._is_long[:-1] & self.reversed._is_long[-2::-1])
-        long = [Silence(self.active[at] + 1, self.active[at + 1], False, False) for at in both]
+    def with_inner(self, outer: list[Silence]) -> list[Silence]:
+        """Add the other silences that are far beyond chance, judged from both their sides.
+
+        One that ended too lately to have a later side is judged by the earlier alone.
+        """
+        is_late = np.arange(len(self.active) - 1) >= len(self.active) - LEAST_ACTIVE_DAYS
+        is_long = self._is_long[:-1] & (is_late | self.reversed._is_long[-2::-1])
         least = FAR_BEYOND_CHANCE + math.log1p(len(self.active))  # any pause could be the long one
-        return [silence for silence in long if self.surprise(silence) >= least]
+        found = list(outer)
+        for index in np.flatnonzero(is_long):
+            if any(each.start <= self.active[index] + 1 < each.end for each in outer):
+                continue
+            silence, surprise = self.silence_from(int(self.active[index]) + 1)
+            if self.surprise(silence) >= least or (
+                is_late[index] and surprise >= FAR_BEYOND_CHANCE
+            ):
+                found.append(silence)
+        return found
+
+    def silence_from(self, start: int) -> tuple[Silence, float]:
+        """Return the silence from a position to the next event, and its surprise to the past."""
+        end = int(np.append(self.active, self.length)[self.active.searchsorted(start)])
+        silence = Silence(start, end, leading=False, trailing=end == self.length)
+        return silence, self._surprise_of_stop(start, end)
 
     def edges(self, surprise: float) -> list[Silence]:
         """Return the silences before the first event and after the last, if this surprising.

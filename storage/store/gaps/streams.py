@@ -15,7 +15,7 @@ from storage.store.gaps.silences import (
     Stream,
     surprise_of_count,
 )
-from storage.store.intervals import DAY
+from storage.store.intervals import DAY, Intervals, intersect
 
 # Maintainers can end these, so only a stop that many repositories share is a gap.
 _MIXED_TYPES = ("IssuesEvent", "PullRequestEvent")
@@ -36,36 +36,33 @@ def dead_streams(table: Table, found: list[Gap]) -> list[Gap]:
     gaps = []
     for name in sorted(_LEAST_TOGETHER.keys() & set(table.types)):
         streams = list(_streams(table, found, name))
-        stops = {
-            each.repo: table.times(silence, each.observed)
-            for each in streams
-            if (silence := each.stream.trailing()) and _is_dead(table, each, name, silence)
-        }
-        starts = sorted(start // DAY for start, _ in stops.values())
+        dead = {each.repo: _dead_times(table, each, name) for each in streams}
+        starts = sorted(times[-1][0] // DAY for times in dead.values() if times)
         days = _shared_days(table, starts, _LEAST_TOGETHER[name])
         for each in streams:
-            own = []
-            if name in OUTSIDE_TYPES:
-                pauses = [s for s in each.stream.inner() if _is_dead(table, each, name, s)]
-                own = [table.times(silence, each.observed) for silence in pauses]
-            if name in OUTSIDE_TYPES and each.repo in stops:
-                own.append(stops[each.repo])
-            else:
-                gaps += _joining(table, each, name, days)
+            own = dead[each.repo] if name in OUTSIDE_TYPES else []
             gaps += [table.gap(each.repo, times, Reason.STREAM_STOPS, name) for times in own]
+            gaps += [
+                gap for gap in _joining(table, each, name, days) if not intersect(own, [gap[:2]])
+            ]
     return gaps
 
 
-def _is_dead(table: Table, each: _RepoStream, name: str, silence: Silence) -> bool:
-    """Say whether the stream has no event at all while the repository otherwise goes on.
+def _dead_times(table: Table, each: _RepoStream, name: str) -> Intervals:
+    last = each.stream.trailing()
+    return sorted(
+        table.times(silence, each.observed)
+        for silence in each.stream.with_inner([last] if last else [])
+        if name in _MIXED_TYPES or _goes_on(table, each, name, silence)
+    )
+
+
+def _goes_on(table: Table, each: _RepoStream, name: str, silence: Silence) -> bool:
+    """Say whether the repository otherwise goes on during a stream's silence.
 
     Where the other types fade too, the project has ended or paused. Comments follow the work, so
     stars and forks do not show that they should have gone on.
     """
-    if each.stream.events_in(silence.start, silence.end):
-        return False
-    if name in _MIXED_TYPES:
-        return True
     start, end = table.times(silence, each.observed)
     length = min(end - start, _COMPARED_DAYS * DAY)
     earlier, later = (
@@ -108,9 +105,8 @@ def _joining(table: Table, each: _RepoStream, name: str, days: list[int]) -> lis
     """Return the gap of a stream that fell silent with the others. That takes less evidence."""
     repo, stream, observed = each
     for day in days:
-        start = int(observed.searchsorted(day))
-        silence = Silence(start, stream.length, leading=False, trailing=True)
-        if stream.events_in(start, stream.length) or stream.surprise(silence) < UNUSUAL:
+        silence, surprise = stream.silence_from(int(observed.searchsorted(day)))
+        if surprise < (UNUSUAL if silence.trailing else UNLIKELY):
             continue
         times = table.times(silence, observed)
         if name in _MIXED_TYPES and _pushes_stop(table, repo, times):

@@ -11,6 +11,7 @@ LONGEST_RECORD = 64 << 20
 
 
 def read_line(path: Path, stream: IO[str]) -> str:
+    """Read one line, and refuse one that is past the limit."""
     line = stream.readline(LONGEST_RECORD)
     if len(line) == LONGEST_RECORD:
         raise InputError(
@@ -20,5 +21,6 @@ def read_line(path: Path, stream: IO[str]) -> str:
 
 
 def read_blocks(path: Path, stream: IO[str]) -> Iterator[str]:
+    """Yield the text in blocks of whole lines."""
     while block := stream.read(BLOCK):
         yield block + read_line(path, stream)

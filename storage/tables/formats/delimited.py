@@ -27,13 +27,14 @@ class _Dialect:
 
 
 def find_header(rows: list[list[str]], layout: Layout) -> int:
-    """The first row that names the most wanted columns; failing that, the first of the widest."""
+    """Return the first row that names the most wanted columns, or else the first of the widest."""
     fits = [len(layout.find(row)) for row in rows]
     sizes = fits if any(fits) else [len(row) for row in rows]
     return sizes.index(max(sizes))
 
 
 def read_delimited(path: Path, stream: IO[str], layout: Layout) -> Iterator[Piece]:
+    """Yield the pieces of a CSV or TSV file, whose separator and header are found first."""
     csv.field_size_limit(LONGEST_RECORD)
     lines = iter(lambda: read_line(path, stream), "")
     head = list(islice(lines, HEADER_DEPTH))
@@ -83,7 +84,7 @@ def _sniff(head: list[str], layout: Layout) -> _Dialect:
 def _parse_regular(
     block: str, count: int, dialect: _Dialect, wanted: dict[str, int]
 ) -> pl.DataFrame | None:
-    """The fast way, for a block that is plainly one row a line; None for any other."""
+    """Parse quickly a block that is plainly one row a line, or return None for any other."""
     if (
         dialect.quoted
         and '"' in block
@@ -115,7 +116,7 @@ def _parse_any(
     dialect: _Dialect,
     wanted: dict[str, int],
 ) -> tuple[pl.DataFrame, int]:
-    """The block's rows, and the lines they took: the last row may run on into `following`."""
+    """Return a block's rows and the lines they took. The last may run on into `following`."""
     reader = csv.reader(
         chain(io.StringIO(block), following),
         delimiter=dialect.separator,

@@ -45,11 +45,12 @@ def explaining(path: Path) -> Iterator[None]:
 
 
 def open_text(path: Path, errors: str) -> IO[str]:
+    """Open a file as UTF-8 text, undoing any compression."""
     return xopen(path, "rt", threads=0, encoding="utf-8-sig", errors=errors)
 
 
 def format_of(path: Path) -> str:
-    """By content, since exports often come with no extension or a wrong one."""
+    """Tell a file's format by its content, since exports often have a wrong extension or none."""
     with explaining(path), xopen(path, "rb", threads=0) as stream:
         head = stream.read(4096)
     text = head.removeprefix(b"\xef\xbb\xbf").lstrip()
@@ -69,7 +70,10 @@ def format_of(path: Path) -> str:
 
 
 def read_pieces(path: Path, layout: Layout, errors: str = "replace") -> Iterator[Piece]:
-    """`errors` is for decoding: names are ASCII, so by default a bad byte elsewhere is harmless."""
+    """Yield the layout's columns of a table in any format, some rows at a time.
+
+    `errors` is for decoding. Names are ASCII, so by default a bad byte elsewhere is harmless.
+    """
     form = format_of(path)
     with explaining(path):
         if form == "workbook":
@@ -85,7 +89,7 @@ def read_pieces(path: Path, layout: Layout, errors: str = "replace") -> Iterator
 
 @contextmanager
 def _seekable(path: Path) -> Iterator[IO[bytes]]:
-    """Parquet is read from its end, so one inside gzip is unpacked first."""
+    """Open a Parquet file, unpacking a compressed one first because it is read from its end."""
     with path.open("rb") as file:
         if file.read(4) == b"PAR1":
             yield file

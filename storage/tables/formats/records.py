@@ -22,6 +22,7 @@ _ENVELOPES = ("data", "items")  # as ClickHouse and GitHub's search wrap their r
 
 
 def read_records(path: Path, stream: IO[str], layout: Layout) -> Iterator[Piece]:
+    """Yield the pieces of a file of JSON records."""
     keys = [key for field in layout.fields for key in layout.keys(field)]
     checked = False
     for unit, places, records in _decode(path, stream):
@@ -100,7 +101,7 @@ def _decode_document(path: Path, text: str, blocks: Iterator[str]) -> list[Recor
 def _flatten(
     records: list[Record], prefix: str, keys: list[str], depth: int = 3
 ) -> Iterator[tuple[str, pl.Series]]:
-    """Columns of text, leaving unvisited every branch that leads to no wanted key."""
+    """Return the wanted keys as columns of text, without visiting the other branches."""
     for name in sorted(set().union(*records)):
         key = column_key(prefix + name)
         if not any(wanted.startswith(key) for wanted in keys):

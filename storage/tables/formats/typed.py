@@ -14,6 +14,7 @@ ROWS = 200_000
 
 
 def read_parquet(path: Path, file: IO[bytes], layout: Layout) -> Iterator[Piece]:
+    """Yield the pieces of a Parquet file. Nested columns go by their dotted names."""
     # Imported here, since workers that read only archive files or text should not wait for it.
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -37,7 +38,7 @@ def read_parquet(path: Path, file: IO[bytes], layout: Layout) -> Iterator[Piece]
 
 
 def read_workbook(path: Path, layout: Layout) -> Iterator[Piece]:
-    """Every sheet that has the wanted columns."""
+    """Yield a piece for every sheet that has the wanted columns."""
     import fastexcel
 
     try:

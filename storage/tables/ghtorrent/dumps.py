@@ -34,7 +34,7 @@ _POSITIONS = {
 
 
 def dump_table(path: Path) -> str | None:
-    """Which table the file is a dump of, if any. Followers and watchers differ only by name."""
+    """Return the table that the file is a dump of, if any. Its name must say which."""
     name = _NAME.search(path.name.lower())
     if not name:
         return None
@@ -91,7 +91,7 @@ class Dump:
 
 
 def _user_positions(row: list[str]) -> dict[str, int]:
-    """The dumps of 2015, early 2016 and later differ, but agree around the type."""
+    """Find the users' columns from the type's, since the dumps' layouts agree around it."""
     kind = next((at for at in reversed(range(len(row))) if row[at] in ("USR", "ORG")), None)
     if kind is None:
         return {}

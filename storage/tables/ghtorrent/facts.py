@@ -155,7 +155,7 @@ def _user_facts(tables: Tables) -> pl.LazyFrame:
 
 
 def _impact(projects: pl.LazyFrame) -> pl.LazyFrame:
-    """The largest n such that the owner has n repositories with n stars or more."""
+    """Return each owner's largest n such that n repositories have n stars or more."""
     rank = pl.col("stars").rank("ordinal", descending=True).over("owner_id")
     starred = projects.select("owner_id", "stars").filter(pl.col("stars") > 0)
     return _count(starred.filter(pl.col("stars") >= rank), "owner_id", "impact")

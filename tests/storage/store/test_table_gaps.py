@@ -104,10 +104,20 @@ def test_a_real_stop_is_seen(ingest, rates, mix, lost):
 
 
 @pytest.mark.parametrize("name", ["WatchEvent", "IssueCommentEvent"])
-def test_a_stream_from_outsiders_that_stops_dead(store, ingest, name):
-    found = ingest(steady(RATES).filter(~(of("a/r0") & of(name) & (AGE >= 200))))
+@pytest.mark.parametrize("resumes", [DAYS, 292])
+def test_a_stream_from_outsiders_that_stops_dead(store, ingest, name, resumes):
+    found = ingest(steady(RATES).filter(~(of("a/r0") & of(name) & AGE.is_between(180, resumes))))
     assert gaps(store) == {("stops dead", "a/r0", name)}
-    assert (covered(found, "a/r0", name), covered(found, "a/r0")) == (about(0, 200, 5), WHOLE)
+    later = about(resumes, DAYS, 5) if resumes < DAYS else []
+    assert (covered(found, "a/r0", name), covered(found, "a/r0")) == (
+        about(0, 180, 5) + later,
+        WHOLE,
+    )
+
+
+def test_comments_that_end_with_the_work_are_a_real_stop(store, ingest):
+    ingest(steady(RATES).filter(~(of("a/r0") & ~of("WatchEvent") & (AGE >= 180))))
+    assert gaps(store) == set()
 
 
 @pytest.mark.parametrize("name", ["WatchEvent", "PullRequestEvent"])
