@@ -93,7 +93,9 @@ def _holding(snapshot: Snapshot, claim: Claim) -> Holding:
         events=sum(entry.events for entry in entries),
         skipped=sum({entry.source: entry.skipped for entry in entries}.values()),
         repos=_subjects(snapshot, claim),
-        types=len(claim.types),
+        types=len(
+            {name for span in claim.spans for name in ([span.type] if span.type else claim.types)}
+        ),
         start=moment(covered[0][0]),
         end=moment(covered[-1][1]),
     )

@@ -8,7 +8,7 @@ from storage.store.gaps.silences import FAR_BEYOND_CHANCE, LEAST_ACTIVE_DAYS, UN
 from storage.store.intervals import DAY
 
 _RENAME_DAYS = 28  # over which the rates under two names are compared
-_RENAME_FACTOR = 2  # by which they may differ
+_RENAME_FACTORS = (4, 2)  # by which the events, and the days that have any, may differ
 
 
 def abrupt_ends(table: Table, found: list[Gap]) -> list[Gap]:
@@ -88,7 +88,7 @@ def _heir(table: Table, firsts: np.ndarray, repo: int, start: int, end: int) -> 
         days = min(_RENAME_DAYS, -(-end // DAY) - first)
         later = table.by_repo[other].between(first * DAY, (first + days) * DAY)
         ratios = np.array([later.count.sum(), len(set(later.day))]) / days / rates
-        is_alike = all(abs(np.log(ratios)) < np.log(_RENAME_FACTOR))
+        is_alike = all(abs(np.log(ratios)) < np.log(_RENAME_FACTORS))
         if is_alike and other != repo and halves & set(enumerate(table.keys[other].split("/"))):
             return other
     return None

@@ -99,15 +99,14 @@ class Stream:
         """
         is_late = np.arange(len(self.active) - 1) >= len(self.active) - LEAST_ACTIVE_DAYS
         is_long = self._is_long[:-1] & (is_late | self.reversed._is_long[-2::-1])
-        least = FAR_BEYOND_CHANCE + math.log1p(len(self.active))  # any pause could be the long one
+        # Any of the pauses could have been the long one, so each needs more surprise.
+        least, least_if_late = FAR_BEYOND_CHANCE + np.log1p([len(self.active), LEAST_ACTIVE_DAYS])
         found = list(outer)
         for index in np.flatnonzero(is_long):
             if any(each.start <= self.active[index] + 1 < each.end for each in outer):
                 continue
             silence, surprise = self.silence_from(int(self.active[index]) + 1)
-            if self.surprise(silence) >= least or (
-                is_late[index] and surprise >= FAR_BEYOND_CHANCE
-            ):
+            if self.surprise(silence) >= least or (is_late[index] and surprise >= least_if_late):
                 found.append(silence)
         return found
 
