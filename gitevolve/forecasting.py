@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from rich.progress import track
 
 from gitevolve.history import Day, start_of
 from models.evaluation import backtest as scoring
@@ -39,6 +40,7 @@ def backtest(
     seed: int = 0,
     origin: Day | None = None,
     return_losses: bool = False,
+    progress: bool = False,
 ) -> Any:
     """Score simulators and the baselines on past windows, and return the rows of metrics.parquet.
 
@@ -53,6 +55,7 @@ def backtest(
         seed: The seed of the sampling and of the intervals.
         origin: The first day to score. By default, the windows end with the history.
         return_losses: Return a pair: the metrics, and the losses of each repository and window.
+        progress: Show a progress bar.
     """
     Request(days=days, paths=paths)
     models = scoring.entrants(map(as_simulator, simulators))
@@ -64,6 +67,8 @@ def backtest(
             f"ends before {history.end:%Y-%m-%d}. Change `windows` or `origin`."
         )
     histories = history.as_of(bounds)
+    if progress:
+        histories = iter(track(histories, "Backtesting", total=len(bounds), transient=True))
     past = next(histories)
     fitted = [model.fit(past) for model in models]
     scores = scoring.backtest(chain([past], histories), fitted, paths, seed)

@@ -40,7 +40,7 @@ class Scores(NamedTuple):
             )
         by_model = self.losses.group_by("model", maintain_order=True)
         means = by_model.agg(pl.col(*LOSSES, "cover80").mean())
-        distances = pl.Series([self._gap_distance(name) for name in means["model"]], dtype=float)
+        distances = pl.Series(values=map(self._gap_distance, means["model"]), dtype=pl.Float64)
         compared = against_best_baseline(self.losses, list(LOSSES), BASELINES, seed).drop("value")
         return (
             means.with_columns(gap_ks=distances)

@@ -3,6 +3,7 @@ import runpy
 import polars as pl
 import pytest
 
+import gitevolve
 from tests.flows.simulation import SMALL, day, write_table
 from tests.shared_data import shared
 
@@ -47,3 +48,19 @@ def test_windows_in_a_gap_are_not_scored(cli, tmp_path):
     cli("evaluate", *request, *SMALL, "--workspace", "odd [*]", "--out", "out")
     [silence] = pl.read_parquet("out/metrics.parquet").filter(model="silence").head(1).to_dicts()
     assert (silence["scored"], silence["value"]) == (2, 15)
+
+
+@pytest.mark.usefixtures("in_process")
+def test_paths_from_a_file_get_the_scores_that_python_gives_them(cli, tmp_path):
+    cli("ingest", write_table(tmp_path / "events.parquet"))
+    mine, request = gitevolve.OwnRate(name="mine"), {"days": 7, "paths": 4, "seed": 0}
+    pasts = [gitevolve.load_history(cli.workspace.root, before=day(n)) for n in (100, 107)]
+    paths = [mine.sample(past, **request).with_columns(origin=past.end) for past in pasts]
+    pl.concat(paths).write_csv("mine.csv")
+    ran = cli("evaluate", "--score", "mine.csv", "--model", "replay", "--paths", 4, "--out", "out")
+    assert f"2 windows of 7 days from {day(100)}" in ran.out
+
+    history = gitevolve.load_history(cli.workspace.root, before=day(114))
+    tables = gitevolve.backtest(history, [mine], windows=2, return_losses=True, **request)
+    for name, table in zip(("metrics", "losses"), tables, strict=True):
+        assert pl.read_parquet(f"out/{name}.parquet").equals(table)

@@ -63,6 +63,8 @@ def write_inputs(workspace):
     table = events.select("repo", "type", "action", "actor", "created_at")
     Path("exports").mkdir()
     table.write_csv("events.csv")
+    in_may = pl.col("created_at").dt.date().is_between(date(2026, 5, 1), date(2026, 5, 16))
+    table.filter(in_may).with_columns(path=0).write_parquet("my-paths.parquet")
     table.write_parquet("exports/events.parquet")
     table.with_columns(pl.col("created_at").dt.offset_by("-1y")).head(99).write_csv("result.csv")
     hour, *_ = write_archive(generate(3, 1, start=date(2015, 1, 1)), Path("hours"), hourly=True)

@@ -1,8 +1,10 @@
 import pytest
 import torch
 
+from models.seeding import seeded
 from models.simulator.learning import Annealed
-from models.training import fit, seeded
+from models.simulator.settings import TrainingSettings
+from models.training import fit
 from tasks.supervision import supervised
 
 
@@ -56,3 +58,28 @@ def test_training_interrupted_after_it_stopped_trains_no_further(tmp_path):
     _, first, _, _ = train(1, tmp_path)
     _, again, steps, _ = train(1, tmp_path)
     assert (again, steps) == (first, 0)
+
+
+def test_the_second_round_goes_on_from_a_checkpoint_of_its_own(tmp_path):
+    x = torch.linspace(-2, 2, 9)[:, None]
+
+    def learn(folder, fail_at=None):
+        drawn = []
+
+        def everything(rng):
+            drawn.append(1)
+            if len(drawn) == fail_at:
+                raise OSError("interrupted")
+            return x, 4 * x
+
+        with seeded(0):
+            line = Line()
+        with supervised(folder, "Line", 12, "cpu") as options:
+            settings = TrainingSettings(epochs=12)
+            line.learn(lambda rng: (x, 3 * x), [(x, 3 * x)], everything, 5, settings, 0, options)
+        return line.layers[1].weight.item(), len(drawn)
+
+    weight, steps = learn(tmp_path / "whole")
+    with pytest.raises(OSError, match="interrupted"):
+        learn(tmp_path, fail_at=8)
+    assert learn(tmp_path) == (weight, steps - 5)

@@ -19,7 +19,8 @@ def summarise(evaluation: Evaluation) -> Outcome:
         "Means for one repository and window (lower is better; cover80 should be 0.8)",
         wide.rename(lambda column: column.replace("_", " ")).to_dicts(),
     )
-    verdicts, rows = [], []
+    verdicts: list[str] = []
+    rows: list[dict[str, Any]] = []
     for model in wide["model"]:
         if model not in BASELINES:
             losses = standings(metrics, model).to_dicts()
