@@ -14,6 +14,7 @@ from storage.cohort import save_cohort
 from storage.synthetic.activity import generate
 from storage.synthetic.files import write_archive
 from tests.models.popularity.panels import drifting, table_of
+from tests.storage.git.hosting import Repo
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -73,6 +74,7 @@ def write_inputs(workspace):
     pl.DataFrame({"repo": REPOS, "language": "R"}).write_csv("repos.csv")
     Path("users.csv").write_text("login,followers\nsomeone,1\n")
     Path("dependencies.txt").write_text("\n".join(REPOS))
+    Repo(Path("src/app.git")).commit(events["created_at"].min())
     save_cohort(workspace, "cve", REPOS)
 
 
