@@ -49,6 +49,8 @@ def _convert(piece: Piece, times: TimeReader) -> pl.DataFrame:
     given = cells.text(piece, "type")
     given = given.set(given.str.to_lowercase().is_in(_EVERY_TYPE).fill_null(False), None)
     types = cells.map_distinct(given, vocabulary.event_type)
+    unread = given.is_not_null() & types.is_null()
+    piece.refuse(unread, "type", "is not an event type. Leave it empty for every type.")
     return pl.DataFrame({"repo": repos.drop_nulls(), "type": types, **days})
 
 

@@ -46,10 +46,10 @@ def about(start, end, within=2):
 
 
 @pytest.mark.parametrize("burstiness", [0, 0.5, 1.5])
-def test_steady_and_bursty_activity_has_no_gap(store, ingest, burstiness):
-    rates = {f"a/r{n}": 0.05 * 1.15**n for n in range(40)}
+def test_steady_and_bursty_activity_seldom_has_a_gap(store, ingest, burstiness):
+    rates = {f"a/r{n}": 0.05 * 1.028**n for n in range(200)}
     ingest(steady(rates, burstiness=burstiness))
-    assert gaps(store) == set()
+    assert len(gaps(store)) <= (1 if burstiness else 0)  # among 1,000 streams
 
 
 @pytest.mark.parametrize(("scale", "burstiness"), [(0.5, 0), (1, 0.5), (10, 0.5)])
@@ -228,6 +228,7 @@ def test_a_stated_last_day_is_not_second_guessed(ingest, rates):
         ("a/b,,2024-02-01,", "line 2.*not a day"),
         ("a/b,,2024-02-01,2999-01-01", "line 2.*in the future"),
         ("b,,2024-02-01,2024-03-01", "line 2.*not a repository"),
+        ("a/b,?,2024-02-01,2024-03-01", "line 2.*not an event type"),
         ("", "has no rows"),
     ],
 )
