@@ -2,7 +2,7 @@
 
 
 class NotEnoughData(Exception):
-    """Says what is missing and how to get it. It is shown without a traceback."""
+    """The data is too little for what was asked. The message says how to get more."""
 
 
 class NotFitted(RuntimeError):

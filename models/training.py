@@ -41,12 +41,13 @@ class TrainerOptions:
 
 @dataclass(frozen=True)
 class FitReport:
-    """`losses[0]` is the untrained model's validation loss, `losses[n]` that after n epochs."""
+    """The validation losses: the untrained model's first, and then that after each epoch."""
 
     losses: list[float]
 
     @property
     def best_epoch(self) -> int:
+        """The number of epochs after which the loss was lowest."""
         return int(np.nanargmin(self.losses))
 
 

@@ -10,6 +10,8 @@ from models.paper.variants import Row
 
 
 class ReproduceSettings(ForecastSettings):
+    """What `reproduce` can be told."""
+
     since: date = Field(default=date(2015, 1, 1), description="The first day to train on (UTC).")
     origin: date = Field(default=date(2017, 8, 16), description="The first day to test (UTC).")
     model: list[Row] = Field(

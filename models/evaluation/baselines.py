@@ -21,9 +21,9 @@ SEARCHED_WEEKS = 64
 def _observed_starts(
     history: History, repos: np.ndarray, lags: np.ndarray, horizon: int, wanted: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """[repos, types, wanted]: the first `lags` whose stretch was observed, repeated if too few.
+    """Return where the stretches to copy start [repos, types, wanted], and whether any was found.
 
-    Also [repos, types]: whether there was any.
+    They are at the first `lags` whose stretch was observed, repeated if there are too few.
     """
     start = np.tile(history.origin - lags, len(repos))
     seen = history.observed.between(repos.repeat(len(lags)), start, start + horizon)[:, :N_TYPES]
@@ -46,7 +46,7 @@ def _copied(history: History, repos: np.ndarray, starts: np.ndarray, horizon: in
 
 
 def own_rates(history: History, repos: np.ndarray) -> np.ndarray:
-    """[repos, types]: events a second, forgetting the past over 30 days of what was observed."""
+    """Return events an observed second [repos, types], forgetting the past over 30 days."""
     rows = history.rows(repos)
     cell = repos.searchsorted(history.repo[rows]) * N_TYPES + history.type[rows]
 

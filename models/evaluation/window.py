@@ -14,7 +14,7 @@ ACTIVE_DAYS = 90
 
 
 def _same_repos(past: History, later: History) -> np.ndarray:
-    """[past repos]: each one's number later, or -1. A key may turn from a name into an id."""
+    """Return each past repository's later number, or -1. A key may turn from a name into an id."""
     numbers = dict(zip(later.repos["repo"].str.to_lowercase(), range(len(later)), strict=True))
     numbers.update(zip(later.repos["key"], range(len(later)), strict=True))
     return np.array([numbers.get(key, -1) for key in past.repos["key"]])

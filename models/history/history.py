@@ -130,40 +130,43 @@ class History:
 
     @cached_property
     def repo(self) -> np.ndarray:
+        """The number of each event's repository."""
         return self.events["repo"].to_numpy().astype(np.int64)
 
     @cached_property
     def type(self) -> np.ndarray:
+        """The number of each event's type."""
         return self.events["type"].to_numpy()
 
     @cached_property
     def time(self) -> np.ndarray:
+        """The time of each event."""
         return self.events["time"].to_numpy()
 
     @cached_property
     def birth(self) -> np.ndarray:
-        """[repos]: the time of the first event."""
+        """The time of each repository's first event."""
         return self.time[np.searchsorted(self.repo, np.arange(len(self)))]
 
     @cached_property
     def recent_rates(self) -> np.ndarray:
-        """[repos]: events an observed day over the last 30, as a rough measure of work."""
+        """Each repository's events an observed day over the last 30, as a rough measure of work."""
         recent = self.time >= self.origin - 30 * DAY_SECONDS
         days = self.seen_lately(30)[:, ANY] / DAY_SECONDS
         return np.bincount(self.repo[recent], minlength=len(self)) / days.clip(1)
 
     def seen_lately(self, days: int) -> np.ndarray:
-        """[repos, types + 1]: the seconds observed in the `days` before the origin."""
+        """Return the seconds [repos, types + 1] observed in the `days` before the origin."""
         now = np.full(len(self), self.origin)
         return self.observed.between(np.arange(len(self)), now - days * DAY_SECONDS, now)
 
     def rows(self, repos: np.ndarray, since: int = 0) -> np.ndarray:
-        """The events of some repositories, which are given in ascending order."""
+        """Return the row numbers of the events of some repositories, given in ascending order."""
         rows = np.arange(*self.repo.searchsorted([repos[0], repos[-1] + 1]))
         return rows[np.isin(self.repo[rows], repos) & (self.time[rows] >= since)]
 
     def known_types(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-        """[queries, types]: those observed long and lately enough, before `time`, to forecast.
+        """Tell which types [queries, types] were observed enough before `time` to be forecast.
 
         A type that was watched only before a repository's first event says nothing of its rate.
         """
@@ -175,16 +178,16 @@ class History:
 
     @cached_property
     def stale(self) -> np.ndarray:
-        """[repos]: whether nothing at all was observed in the last two weeks."""
+        """Whether nothing at all was observed of each repository in the last two weeks."""
         return self.seen_lately(STALE_DAYS)[:, ANY] == 0
 
     @cached_property
     def forecast_types(self) -> np.ndarray:
-        """[repos, types]: what can be forecast from the origin. A stale repository has none."""
+        """Which types [repos, types] can be forecast. A stale repository has none."""
         known = self.known_types(np.arange(len(self)), np.full(len(self), self.origin))
         return known & ~self.stale[:, None]
 
     @cached_property
     def live(self) -> np.ndarray:
-        """The repositories that can be forecast."""
+        """The numbers of the repositories that can be forecast."""
         return np.flatnonzero(self.forecast_types.any(axis=1))

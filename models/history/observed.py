@@ -28,6 +28,7 @@ class Observed:
 
     @classmethod
     def of(cls, repo_scope: np.ndarray, coverage: pl.DataFrame) -> "Observed":
+        """Make the segments from each repository's scope and the store's coverage of the scopes."""
         scopes, dense = np.unique(repo_scope, return_inverse=True)
         rows = coverage.filter(pl.col("type").is_in(TYPES), pl.col("scope").is_in(scopes.tolist()))
         offset = np.searchsorted(scopes, rows["scope"].to_numpy()) * ALL_SECONDS
@@ -46,6 +47,7 @@ class Observed:
         )
 
     def before(self, time: int) -> "Observed":
+        """Return the same with all observation ending at `time`."""
         kept = self.start < time
         scope, start, seen = self.scope[kept], self.start[kept], self.seen[kept]
         running = np.flatnonzero((np.diff(scope, append=-1) != 0) & seen[:, ANY])
@@ -58,6 +60,7 @@ class Observed:
         return np.maximum(np.append(self.start[1:], 0), self.start)
 
     def segment(self, repo: np.ndarray, time: np.ndarray) -> np.ndarray:
+        """Return the number of the segment in which each repository and time lies."""
         cuts = self.scope * ALL_SECONDS + self.start
         return (
             np.searchsorted(cuts, self.repo_scope[repo] * ALL_SECONDS + time.clip(0), "right") - 1
@@ -66,7 +69,7 @@ class Observed:
     def between(
         self, repo: np.ndarray, start: np.ndarray, end: np.ndarray, clock: Clock = _seconds
     ) -> np.ndarray:
-        """[queries, types + 1]: the time observed in each interval, as `clock` measures it."""
+        """Return the time [queries, types + 1] observed in each interval, measured by `clock`."""
         opened = clock(self.start)
         whole = (clock(self.end) - opened)[:, None] * self.seen
         earlier = whole.cumsum(axis=0) - whole
@@ -89,5 +92,5 @@ class Observed:
         )
 
     def last_seen(self) -> np.ndarray:
-        """[repos]: when observation ended."""
+        """Return when the observation of each repository ended."""
         return self.start[np.searchsorted(self.scope, self.repo_scope, "right") - 1]

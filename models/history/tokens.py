@@ -13,7 +13,7 @@ from models.history.vocabulary import MARKER, MONTH_SECONDS, NO_GROUP, START
 
 @dataclass(frozen=True)
 class Tokens:
-    """Parallel arrays, by repository and time."""
+    """All repositories' tokens as parallel arrays, sorted by repository and time."""
 
     repo: np.ndarray
     type: np.ndarray
@@ -24,24 +24,29 @@ class Tokens:
         return len(self.repo)
 
     def take(self, rows: np.ndarray) -> "Tokens":
+        """Return some of the tokens."""
         return Tokens(self.repo[rows], self.type[rows], self.time[rows], self.group[rows])
 
     @cached_property
     def first(self) -> np.ndarray:
-        """[repos]: the number of the start token."""
+        """The number of each repository's start token."""
         return np.flatnonzero(self.type == START)
 
     @cached_property
     def last(self) -> np.ndarray:
+        """The number of each repository's last token."""
         return np.append(self.first[1:], len(self)) - 1
 
     def ending_at(self, last: np.ndarray, length: int) -> np.ndarray:
-        """[sequences, length] token numbers. A short sequence repeats its start token."""
+        """Return the numbers [sequences, length] of the tokens up to each of `last`.
+
+        A sequence that is too short repeats its start token.
+        """
         first = self.first[self.repo[last]][:, None]
         return np.maximum(last[:, None] + np.arange(1 - length, 1), first)
 
     def delay(self, at: np.ndarray) -> np.ndarray:
-        """Seconds since the token before."""
+        """Return the seconds from the token before to each of the tokens `at`."""
         return np.where(self.type[at] == START, 0, self.time[at] - self.time[at - 1])
 
 
@@ -54,15 +59,20 @@ class Triples(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, at: np.ndarray) -> "Triples":
+        """Describe the tokens with the numbers `at`."""
         kind, group = (field[at].astype(np.int64) for field in (tokens.type, tokens.group))
         return cls(kind, group, tokens.delay(at))
 
     def take(self, rows: np.ndarray | slice) -> "Triples":
+        """Return some of the rows."""
         return Triples(*(field[rows] for field in self))
 
 
 def tokenize(history: History, groups: np.ndarray) -> Tokens:
-    """`groups` has one entry for each event. A marker says that a month was observed and empty."""
+    """Turn a history into tokens, given each event's group.
+
+    A marker stands for a month that was observed and had no event.
+    """
     repo, time = history.repo, history.time
     is_first = np.diff(repo, prepend=-1) > 0
     is_last = np.roll(is_first, -1)

@@ -20,7 +20,7 @@ class _Table:
 
 
 class GroupActivity:
-    """Taken once, over the events before `end`. A group that had none has zeros."""
+    """Each group's activity features, taken once over the events before `end`."""
 
     def __init__(self, history: History, groups: np.ndarray, end: int) -> None:
         events = history.events.with_columns(group=groups.astype(np.int64))
@@ -30,5 +30,5 @@ class GroupActivity:
         self.overall = _Table(mean_activity(events, ["actor"]))
 
     def of(self, repo: np.ndarray, group: np.ndarray) -> np.ndarray:
-        """[..., 28]"""
+        """Return the features [..., 28] of groups in repositories, or zeros for the unseen."""
         return np.concatenate([self.within[repo * _SPAN + group], self.overall[group]], axis=-1)

@@ -11,7 +11,7 @@ from models.simulator.paths import Paths
 
 
 def previous(history: History, tokens: Tokens, end: int, most: int) -> Paths:
-    """The last token again and again, at its own delay or at one second if that was none."""
+    """Repeat each repository's last event at its own delay, or at one second if that was none."""
     last = tokens.last[history.live]
     last = last[tokens.type[last] < N_TYPES]
     delay = tokens.delay(last).clip(1)
@@ -46,7 +46,10 @@ def _random_steps(
 def untrained_path(
     name: str, history: History, tokens: Tokens, n_groups: int, end: int, most: int, seed: int
 ) -> Paths:
-    """`random` draws any observed type, any group, and a delay in the repository's past range."""
+    """Return the path of `previous`, `random` or `no-event`.
+
+    `random` draws any observed type, any group, and a delay in the repository's past range.
+    """
     if name == "previous":
         return previous(history, tokens, end, most)
     if name == "random":

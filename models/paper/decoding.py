@@ -40,9 +40,10 @@ def _decode_block(
 
 
 def decode(network: PaperNetwork, windows: TokenWindows, end: int, most: int) -> Iterator[Paths]:
-    """The one path of each repository, of at most `most` tokens.
+    """Yield the one path of each repository, of at most `most` tokens.
 
-    The clock starts at the last token. What falls before the origin is read on, but not given out.
+    The clock starts at the last token. The network reads what it decodes before the origin, but
+    that is no part of the path.
     """
     history = windows.history
     for repos in _blocks(history.live):
@@ -52,7 +53,7 @@ def decode(network: PaperNetwork, windows: TokenWindows, end: int, most: int) ->
 
 
 def repeated(part: Paths, paths: int) -> Iterator[Paths]:
-    """One path under every path number, in parts of bounded size that split no repository."""
+    """Yield one path under every path number, in bounded parts that split no repository."""
     repos, events = np.unique(part.repo, return_counts=True)
     for run in runs(events * paths / EVENTS_A_PART):
         yield part.take(np.isin(part.repo, repos[run])).repeated(1, paths)
@@ -61,9 +62,10 @@ def repeated(part: Paths, paths: int) -> Iterator[Paths]:
 def predict_each(
     network: PaperNetwork, windows: TokenWindows, tokens: Tokens, last: np.ndarray
 ) -> Triples:
-    """The token after each of `last`, which are numbers in `tokens`: the history with its markers.
+    """Predict the token after each of `last`, which are numbers in `tokens`.
 
-    A network without markers predicts from the last event. Its delay then implies them.
+    `tokens` has markers. A network without them predicts from the last event, and a long delay then
+    stands for a marker.
     """
     own = last if windows.variant.marker else (tokens.type != MARKER).cumsum()[last] - 1
     parts = [network.predict(windows.steps(block)) for block in _blocks(own)]

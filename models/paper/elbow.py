@@ -16,7 +16,10 @@ _SCHEMA = pl.Schema({"groups": pl.Int64, "inertia": pl.Float64, "silhouette": pl
 
 
 def group_fit(history: History, settings: GroupSettings, seed: int) -> pl.DataFrame:
-    """Inertia is a user's mean squared distance from the centre. Small data ends the list early."""
+    """Return the inertia and the silhouette of each number of groups that the data allows.
+
+    Inertia is a user's mean squared distance from the centre of their group.
+    """
     users, rows = user_table(history, history.events), []
     for count in sorted({*COUNTS, settings.count}):
         groups = fit_groups(history, settings.model_copy(update={"count": count}), seed)

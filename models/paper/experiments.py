@@ -38,7 +38,7 @@ def _scores(predicted: Triples, truth: Triples, precision: Precision) -> Scores:
 def _means(
     sequences: pl.DataFrame, truth: Truth, repos: np.ndarray, precision: Precision
 ) -> pl.DataFrame:
-    """metric, value, and the number of repositories that it is a mean over."""
+    """Return each metric, its mean value, and the number of repositories that it is a mean over."""
     pairs = zip(_by_repo(sequences, repos), _by_repo(truth.sequences, repos), strict=True)
     table = pl.DataFrame([_scores(*pair, precision) for pair in pairs], infer_schema_length=None)
     long = table.cast(pl.Float64).unpivot(variable_name="metric")
@@ -48,11 +48,12 @@ def _means(
 
 
 def simulation_scores(simulated: pl.DataFrame, truth: Truth) -> pl.DataFrame:
+    """Return the metrics of Table 2 for simulated sequences."""
     return _means(simulated, truth, truth.repos, metrics.average_precision)
 
 
 def single_event_scores(predicted: Triples, truth: Truth) -> pl.DataFrame:
-    """Over the repositories with a token in the test period."""
+    """Return the metrics of Tables 3 and 4, over the repositories with a token to predict."""
     repos = np.unique(truth.sequences["repo"])
     scores = _means(truth.predicted(predicted), truth, repos, metrics.macro_precision)
     return scores.filter(pl.col("metric") != "count_mae")

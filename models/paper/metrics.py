@@ -17,14 +17,20 @@ def _or_nothing(sequence: np.ndarray) -> np.ndarray:
 
 
 def average_precision(predicted: np.ndarray, truth: np.ndarray) -> float:
-    """At k = the true length. A label counts once, if it is anywhere in the truth."""
+    """Return the precision averaged up to the true length.
+
+    A label counts once, if it is anywhere in the truth.
+    """
     labels, ranks = np.unique(predicted[: len(truth)], return_index=True)
     hits = np.sort(ranks[np.isin(labels, truth)]) + 1
     return float((np.arange(1, len(hits) + 1) / hits).sum() / max(len(truth), 1))
 
 
 def macro_precision(predicted: np.ndarray, truth: np.ndarray) -> float:
-    """Of aligned sequences, over the labels in either. One that is never predicted scores 0."""
+    """Return the mean precision of the labels of two aligned sequences.
+
+    A label that is never predicted scores 0.
+    """
     _, label, times = np.unique(predicted, return_inverse=True, return_counts=True)
     right = np.bincount(label, predicted == truth)
     return float((right / times).sum() / len(np.union1d(predicted, truth)))
@@ -35,7 +41,7 @@ def _grams(sequence: list[int], n: int) -> Counter[tuple[int, ...]]:
 
 
 def bleu(predicted: np.ndarray, truth: np.ndarray, k: int) -> float | None:
-    """Sentence BLEU up to k-grams, unsmoothed. A truth of under k tokens is not scored."""
+    """Return unsmoothed sentence BLEU up to k-grams, or None for a truth of under k tokens."""
     ours, theirs = (_or_nothing(side).tolist() for side in (predicted, truth))
     if len(theirs) < k:
         return None
@@ -47,15 +53,16 @@ def bleu(predicted: np.ndarray, truth: np.ndarray, k: int) -> float | None:
 
 
 def warping_distance(predicted: np.ndarray, truth: np.ndarray) -> float:
-    """Dynamic time warping on absolute differences, not normalised."""
+    """Return the dynamic time warping distance on absolute differences, not normalised."""
     ours, theirs = (_or_nothing(side).astype(np.float64) for side in (predicted, truth))
     return float(dtw.distance(ours, theirs, use_c=True, inner_dist="euclidean"))
 
 
 def count_error(predicted: np.ndarray, truth: np.ndarray) -> float:
+    """Return the absolute error of the sequence's length."""
     return abs(len(predicted) - len(truth))
 
 
 def popularity_error(predicted: np.ndarray, truth: np.ndarray) -> float:
-    """Of the number of Watch and Fork events together."""
+    """Return the absolute error of the number of Watch and Fork events together."""
     return count_error(*(types[np.isin(types, POPULAR)] for types in (predicted, truth)))

@@ -27,18 +27,20 @@ def _branch(inputs: int, outputs: int) -> nn.Sequential:
 
 
 def multinomial_cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
+    """Return the paper's loss for a label: the binary cross-entropy summed over the classes."""
     chances = logits.softmax(dim=1)
     wanted = one_hot(target, logits.shape[1]).to(chances.dtype)
     return binary_cross_entropy(chances, wanted, reduction="sum") / len(target)
 
 
 def log_cosh(predicted: Tensor, target: Tensor) -> Tensor:
+    """Return the paper's loss for the delay: the mean log of the hyperbolic cosine of its error."""
     error = (predicted[:, 0] - target).abs()
     return (error + softplus(-2 * error) - math.log(2)).mean()
 
 
 def equation_1(outputs: list[Tensor], targets: list[Tensor]) -> Tensor:
-    """The three losses, equally weighted; a single-task network has only the first."""
+    """Return the sum of the three losses. A single-task network has only the first."""
     losses = multinomial_cross_entropy, multinomial_cross_entropy, log_cosh
     terms = zip(losses, outputs, targets, strict=False)
     return torch.stack([loss(output, target) for loss, output, target in terms]).sum()
@@ -50,6 +52,8 @@ def _likeliest(logits: Tensor, never: list[int]) -> np.ndarray:
 
 
 class PaperNetwork(nn.Module):
+    """Reads a window of tokens, and predicts the next one."""
+
     def __init__(self, inputs: OneHotInputs, variant: Variant, settings: NetworkSettings) -> None:
         super().__init__()
         self.arguments = {"inputs": inputs, "variant": variant, "settings": settings}
@@ -60,7 +64,7 @@ class PaperNetwork(nn.Module):
         self.branches = nn.ModuleList(_branch(settings.second_lstm, size) for size in sizes)
 
     def forward(self, steps: Steps) -> list[Tensor]:
-        """The type's logits, the group's, and the log-normalised delay."""
+        """Return the type's logits, the group's logits, and the log-normalised delay."""
         halved = self.halved and self.training
         with torch.autocast(steps.type.device.type, torch.bfloat16, halved):
             encoded = self.second(self.encoder.encode(steps)[0])[0][:, -1]
@@ -68,7 +72,7 @@ class PaperNetwork(nn.Module):
 
     @torch.inference_mode()
     def predict(self, steps: Steps) -> Triples:
-        """The likeliest next token. A single-task network leaves its group and delay at zero."""
+        """Return the likeliest next token. A single-task network leaves group and delay at zero."""
         types, *others = self(steps)
         kind = _likeliest(types, [START])
         if not others:

@@ -38,6 +38,7 @@ _POPULARITY_MAE = {2: 1.19, 3: 0.85}  # from the text of Section 7
 
 
 def published() -> pl.DataFrame:
+    """Return the printed values: table, model, metric, published."""
     rows = [
         (table, model, metric, value)
         for table, models in _TABLES.items()

@@ -17,6 +17,8 @@ class ProfilesWhereKnown(GroupSettings):
 
 
 class NetworkSettings(BaseModel):
+    """The sizes of the paper's network, and how it is trained."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     epochs: int = Field(
@@ -42,6 +44,8 @@ class NetworkSettings(BaseModel):
 
 
 class PaperSettings(NetworkSettings):
+    """All the settings of the paper's model."""
+
     groups: int = Field(
         default=100, ge=3, le=1000, description="User groups, two of them for bots and unknowns."
     )

@@ -22,11 +22,15 @@ from models.training import FitReport, TrainerOptions, fit, seeded
 
 
 class PaperBatch(NamedTuple):
+    """Windows of tokens, and the type, group and delay that follow each."""
+
     steps: Steps
     targets: list[Tensor]
 
 
 class PaperModule(lightning.LightningModule):
+    """Minimises the paper's Equation 1 with Adam."""
+
     def __init__(self, network: PaperNetwork) -> None:
         super().__init__()
         self.network = network
@@ -42,7 +46,7 @@ class PaperModule(lightning.LightningModule):
 
 
 class Batches(Sequence[PaperBatch]):
-    """Holds token numbers only; a batch's windows are gathered when it is asked for."""
+    """The batches of some target tokens. A batch's windows are gathered when it is asked for."""
 
     def __init__(self, windows: TokenWindows, targets: np.ndarray, size: int) -> None:
         self.windows, self.targets, self.size = windows, targets, size
@@ -62,7 +66,7 @@ class Batches(Sequence[PaperBatch]):
         return PaperBatch(self.windows.steps(at - 1), targets)
 
     def draw(self, rng: np.random.Generator) -> PaperBatch:
-        """The next batch of a shuffled pass. Each epoch comes with a generator of its own."""
+        """Return the next batch of a shuffled pass. A new generator starts a new pass."""
         if rng is not self._epoch:
             shuffled = Batches(self.windows, rng.permutation(self.targets), self.size)
             self._epoch, self._left = rng, iter(shuffled)
@@ -70,11 +74,12 @@ class Batches(Sequence[PaperBatch]):
 
 
 def training_end(history: History, settings: NetworkSettings) -> int:
+    """Return the time at which training data ends and validation data begins."""
     return max(history.origin - settings.validation_days * DAY_SECONDS, validation_start(history))
 
 
 def learnable(windows: TokenWindows) -> np.ndarray:
-    """The tokens whose delay was observed, and so is not a gap in the data."""
+    """Return the numbers of the tokens whose delay was observed, and is no gap in the data."""
     tokens, observed = windows.tokens, windows.history.observed
     known = tokens.type != START
     spans = np.flatnonzero(
@@ -92,6 +97,7 @@ def fit_paper(
     seed: int,
     options: TrainerOptions | None = None,
 ) -> tuple[PaperModel, FitReport]:
+    """Train a network, and return it with the weights of its best validation epoch."""
     targets = learnable(windows)
     is_early = windows.tokens.time[targets] < windows.trained_before
     early, late = (Batches(windows, targets[on], settings.batch) for on in (is_early, ~is_early))

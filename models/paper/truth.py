@@ -18,7 +18,7 @@ OBSERVED_SHARE = 0.9
 
 
 def _continued(window: Window) -> tuple[History, np.ndarray]:
-    """The past's repositories up to the period's end, and those of them that can be scored."""
+    """Return the past's repositories up to the period's end, and those that can be scored."""
     past, later = window.past, window.later
     observed = replace(later.observed, repo_scope=later.observed.repo_scope[window.number])
     start, end = (np.full(len(window.scored), history.origin) for history in (past, later))
@@ -36,7 +36,7 @@ def _continued(window: Window) -> tuple[History, np.ndarray]:
 
 
 class Truth:
-    """Sequences are frames of repo, time, type, group and delay, with their markers."""
+    """The tokens of the test period. `sequences` has their repo, time, type, group and delay."""
 
     def __init__(
         self, past: History, later: History, groups_of: Callable[[History], np.ndarray]
@@ -62,7 +62,7 @@ class Truth:
         return pl.DataFrame({"repo": tokens.repo[at], "time": tokens.time[at], **triples})
 
     def simulated(self, path: Paths) -> pl.DataFrame:
-        """One path a repository, given its markers by the rule that gave the truth its own."""
+        """Turn one path for each repository into sequences, with markers put as in the truth."""
         last = self.past.events.unique("repo", keep="last", maintain_order=True)
         known = last.select("repo", "type", "time", group=0).cast(pl.Int64)
         new = (
@@ -73,12 +73,12 @@ class Truth:
         return self._sequences(tokens, self._inside(tokens))
 
     def predicted(self, tokens: Triples) -> pl.DataFrame:
-        """From one prediction for each of `targets`."""
+        """Turn one prediction for each of `targets` into sequences."""
         return self.sequences.with_columns(**tokens._asdict())
 
 
 def median_path(parts: Iterable[Paths], paths: int) -> Paths:
-    """Of each repository's paths, one of median length, since the paper's metrics take one."""
+    """Return one path of median length for each repository, since the paper's metrics take one."""
     chosen = []
     for part in parts:
         repos, row = np.unique(part.repo, return_inverse=True)

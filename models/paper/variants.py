@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Variant:
+    """Which of the paper's inputs and outputs a network has."""
+
     marker: bool = True
     activity: bool = True
     repo: Literal["embedding", "index", "profile", "none"] = "embedding"

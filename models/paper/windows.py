@@ -14,10 +14,12 @@ from models.users.features import ACTIVITY_SIZE
 
 
 def log_normalised(values: np.ndarray) -> np.ndarray:
+    """Return the paper's scaling of a number: ten times the base-10 log of one more than it."""
     return (10 * np.log10(values + 1)).astype(np.float32)
 
 
 def repo_features(history: History, embeddings: RepoEmbeddings, variant: Variant) -> np.ndarray:
+    """Return what a variant is told of each repository [repos, features]."""
     match variant.repo:
         case "embedding":
             return embeddings.of(history)
@@ -30,6 +32,8 @@ def repo_features(history: History, embeddings: RepoEmbeddings, variant: Variant
 
 
 class TokenWindows:
+    """A history's tokens, as one variant of the paper's network reads them."""
+
     def __init__(
         self,
         history: History,
@@ -50,6 +54,7 @@ class TokenWindows:
         self.repos, self.length = torch.tensor(repos), length
 
     def inputs(self, n_groups: int) -> OneHotInputs:
+        """Return the layer that turns these tokens into the LSTM's inputs."""
         variant = self.variant
         return OneHotInputs(
             types=N_TOKENS if variant.marker else MARKER,
@@ -59,13 +64,14 @@ class TokenWindows:
         )
 
     def ending_at(self, last: np.ndarray) -> Triples:
-        """[windows, length]: padding, one start token, then the events."""
+        """Return the tokens [windows, length] up to each of `last`, padded before a start token."""
         at = self.tokens.ending_at(last, self.length)
         window = Triples.of(self.tokens, at)
         window.type[np.diff(at, append=-1) == 0] = PADDING
         return window
 
     def describe(self, repo: np.ndarray, window: Triples) -> Steps:
+        """Add the activity and repository features to windows of tokens."""
         numbers = [log_normalised(window.delay / HOUR_SECONDS)[..., None]]
         if self.activity:
             numbers.append(self.activity.of(repo[:, None], window.group))
@@ -74,4 +80,5 @@ class TokenWindows:
         return Steps(kind, group, joined, self.repos[repo])
 
     def steps(self, last: np.ndarray) -> Steps:
+        """Return the network's input for predicting what follows each of the tokens `last`."""
         return self.describe(self.tokens.repo[last], self.ending_at(last))

@@ -15,6 +15,8 @@ from models.seeding import seeded
 
 @dataclass(frozen=True)
 class RepoEmbeddings:
+    """The vectors of the repositories that were fitted, and the network that embeds others."""
+
     settings: GraphSettings
     profiles: ProfileEncoder
     sage: Sage
@@ -22,7 +24,7 @@ class RepoEmbeddings:
     vectors: np.ndarray  # [keys, size]
 
     def of(self, history: History) -> np.ndarray:
-        """[repos, size]. Repositories keep the vector that the simulator was trained with."""
+        """Return the vectors [repos, size]. A repository keeps the one that it was fitted with."""
         row = history.repos["key"].cast(pl.Enum(self.keys), strict=False).to_physical()
         vectors = self.vectors[row.fill_null(0).to_numpy()]
         if row.has_nulls():
@@ -37,6 +39,7 @@ class RepoEmbeddings:
 
 
 def fit_embeddings(history: History, settings: GraphSettings, seed: int) -> RepoEmbeddings:
+    """Train GraphSAGE on the links and the profiles of a history's repositories."""
     profiles = ProfileEncoder.fit(history.repos, seed)
     features, graph = profiles.encode(history.repos), links(history, settings.shared_users)
     with seeded(seed):

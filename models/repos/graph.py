@@ -11,7 +11,7 @@ USER_LINKS = 10
 
 
 def _chained(members: pl.DataFrame) -> pl.DataFrame:
-    """Links each `repo` to those near it in its `set`: a small set fully, a large one as a band."""
+    """Link each `repo` to those near it in its `set`: a small set fully, a large one as a band."""
     both_ways = [
         members.select("repo", other=pl.col("repo").shift(step))
         .filter(members["set"] == members["set"].shift(step))
@@ -22,6 +22,7 @@ def _chained(members: pl.DataFrame) -> pl.DataFrame:
 
 
 def creator_links(history: History) -> pl.DataFrame:
+    """Link repositories that one account created, or else owns, at about the same time."""
     creators = history.repos.select(
         repo=pl.int_range(pl.len(), dtype=pl.Int32),
         set=pl.coalesce("creator", "owner").str.to_lowercase(),
@@ -42,13 +43,13 @@ def _shared(events: pl.DataFrame) -> pl.DataFrame:
 
 
 def user_links(history: History) -> pl.DataFrame:
-    """For each repository, those with which it shares the most people."""
+    """Link each repository to those with which it shares the most people."""
     shared = pl.concat(map(_shared, by_actor(history.events))).group_by("repo", "other").len()
     strongest = shared.sort("repo", "len", "other", descending=[False, True, False])
     return strongest.filter(pl.int_range(pl.len()).over("repo") < USER_LINKS).drop("len")
 
 
 def links(history: History, shared_users: bool) -> np.ndarray:
-    """[links, 2]: a repository, and a neighbour that it learns from."""
+    """Return all links [links, 2], each a repository and a neighbour that it learns from."""
     kinds = [creator_links(history), *([user_links(history)] if shared_users else [])]
     return pl.concat(kinds).unique().sort("repo", "other").to_numpy().astype(np.int64)

@@ -30,7 +30,7 @@ def _bags(repos: pl.DataFrame, vocabulary: list[str]) -> sparse.csr_array:
 
 @dataclass(frozen=True)
 class ProfileEncoder:
-    """Word vectors come from the cohort's own descriptions, by latent semantic analysis."""
+    """Turns profiles into numbers, with word vectors from the cohort's own descriptions."""
 
     languages: list[str]
     vocabulary: list[str]
@@ -38,6 +38,7 @@ class ProfileEncoder:
 
     @classmethod
     def fit(cls, repos: pl.DataFrame, seed: int) -> "ProfileEncoder":
+        """Find the commonest languages, and word vectors by latent semantic analysis."""
         vocabulary = commonest(_words(repos)["word"], MAX_WORDS, at_least=2)
         vectors = np.zeros((len(vocabulary), WORD_VECTOR_SIZE))
         if vocabulary:
@@ -49,6 +50,7 @@ class ProfileEncoder:
         return cls(commonest(repos["language"], LANGUAGES), vocabulary, vectors)
 
     def encode(self, repos: pl.DataFrame) -> np.ndarray:
+        """Return the features [repos, features] of some repositories."""
         kinds = repos.select(*flags("language", self.languages), *flags("owner_type", OWNER_TYPES))
         description = normalize(_bags(repos, self.vocabulary) @ self.vectors)
         return np.column_stack([kinds.to_numpy(), description]).astype(np.float32)

@@ -29,7 +29,7 @@ class Neighbours:
         self.bounds = np.searchsorted(links[:, 0], np.arange(nodes + 1))
 
     def block(self, nodes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, dgl.DGLGraph]:
-        """The nodes that one layer reads to compute `nodes`, those first, and the edges between."""
+        """Return the nodes that a layer reads to compute `nodes`, those first, and their edges."""
         degree = self.bounds[nodes + 1] - self.bounds[nodes]
         target = np.flatnonzero(degree).repeat(FANOUT)
         chosen = self.other[self.bounds[nodes[target]] + rng.integers(degree[target])]
@@ -40,6 +40,8 @@ class Neighbours:
 
 
 class Sage(nn.Module):
+    """Two GraphSAGE layers that average over neighbours, and give vectors of length one."""
+
     def __init__(self, features: int, size: int) -> None:
         super().__init__()
         self.arguments = {"features": features, "size": size}
@@ -50,6 +52,7 @@ class Sage(nn.Module):
         return nn.functional.normalize(self.second(second, self.first(first, features)))
 
     def learn(self, features: np.ndarray, links: np.ndarray, rng: np.random.Generator) -> None:
+        """Train on sampled neighbourhoods, to tell linked repositories from random ones."""
         neighbours = Neighbours(links, len(features))
         optimiser = torch.optim.Adam(self.parameters(), 5e-3)
         for _ in range(STEPS if len(links) else 0):
@@ -67,6 +70,7 @@ class Sage(nn.Module):
 
     @torch.inference_mode()
     def embed(self, features: np.ndarray, links: np.ndarray) -> np.ndarray:
+        """Return each repository's vector, computed from all its neighbours."""
         target, source = torch.tensor(links).unbind(dim=1)
         graph = dgl.graph((source, target), num_nodes=len(features))
         return self(graph, graph, torch.from_numpy(features)).numpy()

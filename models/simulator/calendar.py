@@ -13,7 +13,7 @@ STANDARD_ERRORS = 3  # at which a date's usual excess is half believed
 
 
 def _observed_share(history: History, first_hour: int, hours: int) -> np.ndarray:
-    """[hours]: the share of the cohort's usual activity that could have been seen."""
+    """Return, for each hour, the share of the cohort's usual activity that could have been seen."""
     observed = history.observed
     scopes = observed.scope[-1] + 1
     seen, start, end = observed.seen[:, :N_TYPES], observed.start, observed.end
@@ -29,7 +29,7 @@ def _observed_share(history: History, first_hour: int, hours: int) -> np.ndarray
 
 
 def _profile(cell: np.ndarray, actual: np.ndarray, expected: np.ndarray, size: int) -> np.ndarray:
-    """Actual over expected in each cell, drawn toward 1 where there is little to go on."""
+    """Return actual over expected events in each cell, drawn toward 1 where there are few."""
     expected = expected * actual.sum() / max(expected.sum(), 1e-12)
     prior = 60 / size + 0.02 * actual.sum() / size
     return (np.bincount(cell, actual, size) + prior) / (np.bincount(cell, expected, size) + prior)
@@ -40,7 +40,7 @@ def _smooth(values: np.ndarray, width: int) -> np.ndarray:
 
 
 def _season(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """[days]: how each date went in earlier years, trusted as far as that has proved to repeat."""
+    """Return each day's pace from its date in earlier years, as far as that tends to repeat."""
     usual = expected * _smooth(actual, 57) / _smooth(expected, 57).clip(1e-9)
     weight = np.minimum(_smooth(usual, 3) / 30, 1)
     excess = (_smooth(actual, 3) / _smooth(usual, 3).clip(1e-9)).clip(0, 2) - 1
@@ -59,6 +59,7 @@ def _season(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 def fit_clock(history: History) -> Clock:
+    """Fit a clock to a cohort's rhythm. It runs from the first event to well past the origin."""
     first_day = int(history.time.min() // DAY_SECONDS)
     past_days = history.origin // DAY_SECONDS - first_day
     days = past_days + DAYS_AHEAD

@@ -10,6 +10,8 @@ from models.history.vocabulary import HOUR_SECONDS
 
 @dataclass(frozen=True)
 class Clock:
+    """Called with times, it gives its readings: the average days of activity since `start`."""
+
     start: int
     readings: np.ndarray  # at `start` and after each hour; strictly increasing
 
@@ -26,6 +28,7 @@ class Clock:
         return hours + self.readings.take(whole, mode="clip")
 
     def time_at(self, reading: np.ndarray) -> np.ndarray:
+        """Return the times at which the clock shows these readings."""
         whole = (np.searchsorted(self.readings, reading) - 1).clip(0, len(self.readings) - 2)
         before = self.readings[whole]
         return self.start + HOUR_SECONDS * (

@@ -25,6 +25,7 @@ class Annealed(lightning.LightningModule):
         self.rate, self.decay, self.again = rate, decay, again
 
     def loss(self, batch: Any) -> torch.Tensor:
+        """Return the loss of a batch, in training and in validation."""
         raise NotImplementedError
 
     def training_step(self, batch: Any) -> torch.Tensor:

@@ -11,7 +11,7 @@ from models.history.vocabulary import TYPES, UNKNOWN_GROUP
 
 
 class Paths(NamedTuple):
-    """One entry for each event. A path with no entry is an empty path."""
+    """Simulated events as parallel arrays. A path with no event in them is an empty path."""
 
     repo: np.ndarray
     path: np.ndarray
@@ -21,6 +21,7 @@ class Paths(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Iterable["Paths"]) -> "Paths":
+        """Put parts one after the other."""
         empty = [np.zeros(0, np.int64)] * len(cls._fields)
         return cls(*(np.concatenate(field) for field in zip(empty, *parts, strict=True)))
 
@@ -44,13 +45,15 @@ class Paths(NamedTuple):
         )
 
     def take(self, rows: np.ndarray) -> "Paths":
+        """Return some of the events."""
         return Paths(*(field[rows] for field in self))
 
     def in_order(self) -> "Paths":
+        """Return the events sorted by repository, path and time."""
         return self.take(np.lexsort((self.time, self.path, self.repo)))
 
     def repeated(self, distinct: int, wanted: int) -> "Paths":
-        """Cycles through the `distinct` paths until there are `wanted`."""
+        """Cycle through the `distinct` paths until there are `wanted`."""
         firsts = range(0, wanted, distinct)
         copies = Paths.joined(self._replace(path=self.path + first) for first in firsts)
         return copies.take(copies.path < wanted).in_order()

@@ -11,7 +11,7 @@ MAX_VALIDATION_DAYS = 180
 
 
 def validation_start(history: History) -> int:
-    """The midnight from which events validate rather than train."""
+    """Return the midnight from which events validate rather than train."""
     end = min(history.origin, int(history.observed.last_seen().max())) // DAY_SECONDS
     days = end - int(history.time.min() // DAY_SECONDS)
     if days < MIN_OBSERVED_DAYS:

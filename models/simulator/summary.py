@@ -21,7 +21,7 @@ def _with_total(by_type: np.ndarray) -> np.ndarray:
 def summarise_paths(
     history: History, parts: Iterable[Paths], days: int, paths: int
 ) -> pl.DataFrame:
-    """A row for each repository and type, and a total. What is unknown is null, never zero."""
+    """Return a row for each repository and type, and a total. What is unknown is null, not zero."""
     figures = np.zeros((len(history), N_TYPES + 1, len(_FIGURES)))
     figures[..., _FIGURES.index("p_quiet")] = 1
     for part in parts:

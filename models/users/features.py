@@ -17,7 +17,7 @@ def _is(name: str) -> pl.Expr:
 
 
 def _derived_profiles(history: History) -> pl.DataFrame:
-    """Repositories, stars, forks and impact, from the cohort's repositories that a user created."""
+    """Return each creator's repositories, stars, forks and impact within the cohort."""
     popularity = history.events.group_by("repo").agg(
         stars=_is("WatchEvent").sum(), forks=_is("ForkEvent").sum()
     )
@@ -54,7 +54,7 @@ def _behaviour(events: pl.DataFrame) -> pl.DataFrame:
 
 
 def user_table(history: History, events: pl.DataFrame) -> pl.DataFrame:
-    """A row for each actor of `events`, by name. Known profile facts come before derived ones."""
+    """Return the features of each actor of `events`, by name. Known facts replace derived ones."""
     behaviour = pl.concat(map(_behaviour, by_actor(events)))
     behaviour = behaviour.with_columns(login=pl.col("actor").str.to_lowercase())
     derived = _derived_profiles(history)
@@ -68,7 +68,11 @@ def user_table(history: History, events: pl.DataFrame) -> pl.DataFrame:
 
 
 def mean_activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
-    """Each group's mean, log-normalised, of the gaps' mean and variance and the counts by token."""
+    """Return each group's log-normalised mean of Table 1's activity features.
+
+    They are the mean and variance of the gaps between events and the count of each token, taken for
+    each value of the columns `by`.
+    """
     gaps = pl.when(pl.struct(by) == pl.struct(by).shift()).then(
         pl.col("time").diff() / HOUR_SECONDS
     )
@@ -90,7 +94,7 @@ def mean_activity(events: pl.DataFrame, by: list[str]) -> pl.DataFrame:
 
 
 def group_activity(history: History, groups: np.ndarray, n_groups: int) -> np.ndarray:
-    """[groups, 28]: Table 1's activity within one repository, then over all of a user's."""
+    """Return Table 1's activity [groups, 28]: within one repository, then over all of a user's."""
     one_in = len(groups) // ACTIVITY_EVENTS + 1  # the means are told well by a part of the users
     events = history.events.select("repo", "type", "time", actor=PERSON, group=groups)
     events = events.filter(pl.col("actor") % one_in == 0)

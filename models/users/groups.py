@@ -40,15 +40,19 @@ def _features(users: pl.DataFrame, countries: list[str], behaviour: bool) -> np.
 
 @dataclass(frozen=True)
 class Centres:
+    """The centres that k-means found, and how users' features were scaled for it."""
+
     countries: list[str]
     behaviour: bool
     scale: np.ndarray  # [features]
     points: np.ndarray  # [groups, features]
 
     def place(self, users: pl.DataFrame) -> np.ndarray:
+        """Return the point of each row of a user table, in the centres' space."""
         return _features(users, self.countries, self.behaviour) / self.scale
 
     def assign(self, users: pl.DataFrame) -> pl.DataFrame:
+        """Return each user's nearest group, or that of the bots: actor, group."""
         parts = map(self.place, users.iter_slices(FIT_SAMPLE))
         nearest = np.concatenate([[], *(pairwise_distances_argmin(x, self.points) for x in parts)])
         group = pl.when(_IS_BOT).then(BOT_GROUP).otherwise(pl.Series(nearest + RESERVED_GROUPS))
@@ -63,6 +67,8 @@ def _of_events(events: pl.DataFrame, members: pl.DataFrame) -> np.ndarray:
 
 @dataclass(frozen=True)
 class UserGroups:
+    """The fitted groups, their members, and their activity features."""
+
     centres: Centres
     members: pl.DataFrame  # actor, group
     activity: np.ndarray  # [groups, features], the reserved groups included

@@ -4,6 +4,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class GroupSettings(BaseModel):
+    """How users are grouped."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     count: int = Field(default=100, ge=1, le=1000, description="User groups; fewer on small data.")

@@ -45,13 +45,14 @@ def _counts(
 
 
 def example_repo(truth: Truth, seed: int) -> int:
-    """A random one of those whose true sequence is nearest to a readable length."""
+    """Choose at random among the repositories whose true sequence is nearest a readable length."""
     counts = _counts(truth.sequences, truth)
     distance = np.where(counts > 0, np.abs(counts - counts.clip(*EXAMPLE_EVENTS)), np.inf)
     return int(np.random.default_rng(seed).choice(np.flatnonzero(distance == distance.min())))
 
 
 def elbow(fit: pl.DataFrame) -> Figure:
+    """Draw the inertia and the silhouette against the number of groups."""
     figure, axes = _figure(1, 2, 3)
     for plot, column in zip(axes, ("inertia", "silhouette"), strict=True):
         plot.plot(fit["groups"], fit[column], "o-", color=COLOURS["truth"])
@@ -60,6 +61,7 @@ def elbow(fit: pl.DataFrame) -> Figure:
 
 
 def sequence(truth: Truth, models: Sequences, repo: int) -> Figure:
+    """Draw one repository's true and simulated tokens side by side, as in Figure 2."""
     figure, axes = _figure(1, 1 + len(models), 4.5)
     real = truth.sequences.filter(repo=repo)["type"].to_list()
     for plot, (model, rows) in zip(
@@ -83,6 +85,7 @@ def sequence(truth: Truth, models: Sequences, repo: int) -> Figure:
 
 
 def delays(truth: Truth, models: Sequences, repo: int) -> Figure:
+    """Draw one repository's true and simulated delays, as in Figure 3."""
     figure, (top, bottom) = _figure(2, 1, 5)
     at = np.flatnonzero(truth.tokens.repo == repo)[1:][-DELAYS_SHOWN:]
     times, origin = truth.tokens.time[at], truth.past.origin
@@ -103,7 +106,7 @@ def delays(truth: Truth, models: Sequences, repo: int) -> Figure:
 
 
 def trends(truth: Truth, models: Sequences) -> Figure:
-    """Of the busiest repositories, the three whose true rate changed by the largest factor."""
+    """Draw the three busy repositories whose true rate changed most, as in Figure 4."""
     past = truth.past
     period = truth.history.origin - past.origin
     earlier = np.bincount(past.repo) * period / (past.origin - past.birth).clip(period)
@@ -126,6 +129,7 @@ def trends(truth: Truth, models: Sequences) -> Figure:
 
 
 def popularity(truth: Truth, models: Sequences) -> Figure:
+    """Draw the repositories by their number of Watch and Fork events, as in Figure 5."""
     figure, [plot] = _figure(1, 1, 3)
     edges, heights = [*POPULARITY_BINS.values(), np.inf], {}
     for model, rows in ({"truth": truth.sequences} | models).items():

@@ -13,6 +13,7 @@ from tasks.runtime.stage import stage
 
 @stage(name="history since {since:%Y-%m-%d}", in_worker=False)
 def trim_history(out: Path, selected: Result, since: datetime) -> None:
+    """Write a history without the events and the coverage before `since`."""
     whole = load_selection(selected)
     events = whole.events.filter(pl.col("created_at") >= since)
     coverage = whole.coverage.filter(pl.col("end") > since)

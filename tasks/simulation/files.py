@@ -32,19 +32,23 @@ def profiled_bots(history: Result) -> list[str]:
 
 
 def save_notes(notes: list[str], out: Path) -> None:
+    """Write a stage's sentences for the user."""
     (out / "notes.json").write_text(json.dumps(notes))
 
 
 def load_notes(result: Result) -> list[str]:
+    """Read the sentences that a stage wrote."""
     return list(json.loads((result / "notes.json").read_text()))
 
 
 def save_paths(parts: Iterable[Paths], out: Path) -> None:
+    """Write each part of some paths to a file of its own."""
     for number, part in enumerate(parts):
         pl.DataFrame(part._asdict()).cast(_PATHS).write_parquet(out / f"paths-{number:06}.parquet")
 
 
 def load_paths(shards: Iterable[Result]) -> Iterator[Paths]:
+    """Yield the parts that sampling stages wrote, one at a time."""
     for shard in shards:
         for file in sorted(shard.folder.glob("paths-*.parquet")):
             part = pl.read_parquet(file, glob=False).cast(pl.Int64)

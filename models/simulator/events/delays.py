@@ -22,21 +22,22 @@ _EMPTY = 1e-300
 
 
 def bin_of(delay: np.ndarray) -> np.ndarray:
+    """Return the bin of each delay in seconds."""
     return np.searchsorted(EDGES, delay, "right") - 1
 
 
 def log_time_left(clock: Clock, time: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """[..., edges]: the log of the clock's time to `end` from each of `time` [..., edges]."""
+    """Return the log of the clock's time from each of `time` [..., edges] to `end`."""
     return np.log((clock(end)[..., None] - clock(time)).clip(_EMPTY))
 
 
 def even_hazard(log_left: np.ndarray, events_left: np.ndarray) -> Tensor:
-    """[..., bins]: each bin's whole hazard, were the events to fall at random."""
+    """Return each bin's whole hazard [..., bins], were the events left to fall at random."""
     return torch.from_numpy((-np.diff(log_left) * events_left[..., None]).astype(np.float32))
 
 
 def delay_loss(hazard: Tensor, target: Tensor) -> Tensor:
-    """Minus the log chance of outlasting the bins before `target` [n], and then not that one."""
+    """Return minus the log chance of outlasting the bins before `target`, but not that one."""
     bins = torch.arange(MARKER_BIN, device=target.device)
     outlasted = (hazard * (bins < target[:, None])).sum(dim=1)
     own = hazard.gather(1, target.clamp(max=MARKER_BIN - 1)[:, None])[:, 0]
@@ -44,7 +45,7 @@ def delay_loss(hazard: Tensor, target: Tensor) -> Tensor:
 
 
 def where_reached(hazard: np.ndarray, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The bin in which each running hazard reaches its level, and how far through that bin."""
+    """Return the bin in which each running hazard reaches its level, and how far through it."""
     rows, reached = np.arange(len(hazard)), hazard.cumsum(axis=1)
     chosen = np.count_nonzero(reached <= level[:, None].astype(np.float32), axis=1)
     inside = np.minimum(chosen, MARKER_BIN - 1)
@@ -55,7 +56,7 @@ def where_reached(hazard: np.ndarray, level: np.ndarray) -> tuple[np.ndarray, np
 def draw_delay(
     clock: Clock, log_left: np.ndarray, end: np.ndarray, hazard: Tensor, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each path's bin and time. In the marker bin the time means nothing."""
+    """Draw each path's bin and the time of its event. In the marker bin, the time means nothing."""
     chosen, share = where_reached(hazard.numpy(), rng.exponential(size=len(hazard)))
     rows, inside = np.arange(len(hazard)), np.minimum(chosen, MARKER_BIN - 1)
     upper, lower = log_left[rows, inside], log_left[rows, inside + 1]

@@ -49,7 +49,7 @@ class LearnedInputs(nn.Module):
 
 
 class OneHotInputs(nn.Module):
-    """The paper's: one-hot type and group, the rest as it is, and all zeros for padding."""
+    """The paper's inputs: one-hot type and group, the rest as it is, and zeros for padding."""
 
     def __init__(self, types: int, groups: int, embedding: int, numbers: int) -> None:
         super().__init__()
@@ -72,15 +72,21 @@ class OneHotInputs(nn.Module):
 
 
 class TokenEncoder(nn.Module):
+    """An LSTM over tokens."""
+
     def __init__(self, inputs: LearnedInputs | OneHotInputs, width: int) -> None:
         super().__init__()
         self.inputs = inputs
         self.lstm = nn.LSTM(inputs.size, width, batch_first=True)
 
     def encode(self, steps: Steps) -> tuple[Tensor, State]:
+        """Return the output at each step, and the state after the last."""
         encoded, (hidden, cell) = self.lstm(self.inputs(steps))
         return encoded, (hidden[0], cell[0])
 
     def advance(self, step: Steps, state: State) -> State:
-        """One more token. The sequence kernel would rearrange its weights at each call."""
+        """Return the state after one more token.
+
+        It calls the cell, because the sequence kernel would rearrange its weights at each call.
+        """
         return torch.lstm_cell(self.inputs(step)[:, 0], state, *self.lstm.parameters())

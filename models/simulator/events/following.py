@@ -16,6 +16,8 @@ BLOCK = 1000
 
 
 class NextTokens(NamedTuple):
+    """One predicted token for each real one."""
+
     type: np.ndarray  # the likeliest; a marker if no event within a month is likelier still
     delay: np.ndarray  # the median, in seconds
     group: np.ndarray  # the likeliest, given the type
@@ -50,7 +52,7 @@ def _predict(network: EventNetwork, remaining: RemainingWindow, last: np.ndarray
 def predict_next(
     network: EventNetwork, sequences: Sequences, clock: Clock, last: np.ndarray
 ) -> NextTokens:
-    """`last` holds token numbers; each is read with the tokens before it and none after."""
+    """Predict the token after each of the tokens `last`, reading none that comes later."""
     remaining = RemainingWindow(sequences, clock)
     blocks = np.array_split(last, len(last) // BLOCK + 1)
     parts = [_predict(network, remaining, block) for block in blocks if len(block)]

@@ -21,7 +21,7 @@ def _tensor(columns: list[np.ndarray]) -> Tensor:
 
 
 def running_decayed_counts(repo: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """[tokens, memories]: decayed counts of the repository's tokens, up to and with each one."""
+    """Return the decayed counts [tokens, memories] of a repository's tokens up to each one."""
     decayed_counts = np.empty((len(time), len(MEMORIES)), np.float32)
     for rows in repo_slices(repo):
         is_first = np.diff(repo[rows], prepend=-1) > 0
@@ -33,10 +33,12 @@ def running_decayed_counts(repo: np.ndarray, time: np.ndarray) -> np.ndarray:
 
 
 def next_decayed_counts(decayed_counts: np.ndarray, delay: np.ndarray) -> np.ndarray:
+    """Return the decayed counts after one more token, `delay` seconds later."""
     return decayed_counts * np.exp(-delay[:, None] / MEMORIES) + 1
 
 
 def token_inputs(time: np.ndarray, delay: np.ndarray, decayed_counts: np.ndarray) -> Tensor:
+    """Return a token's numbers: its delay, its time of day and week, and the decayed counts."""
     angles = [
         (2 * np.pi * (time % period) / period).astype(np.float32)
         for period in (DAY_SECONDS, WEEK_SECONDS)
@@ -52,11 +54,11 @@ def token_inputs(time: np.ndarray, delay: np.ndarray, decayed_counts: np.ndarray
 
 
 def window_inputs(log_days: np.ndarray, events: np.ndarray) -> Tensor:
-    """From the log of the clock's time left, and the events still to come in it."""
+    """Describe the rest of a window by the log of the clock's time left and the events to come."""
     log_events, log_days = np.log(events.clip(1)), log_days.clip(-9)
     return _tensor([log_events / 2 - 1, log_days / 2, (log_events - log_days) / 2, 0 * log_days])
 
 
 def open_inputs(rate: np.ndarray) -> Tensor:
-    """Where there is no window, but only a recent rate of events a day."""
+    """Describe a future with no window, by a recent rate of events a day."""
     return _tensor([0 * rate, 0 * rate, np.log(rate) / 2, 0 * rate + 2])

@@ -14,7 +14,7 @@ BURST_PRIOR = 0.012
 
 
 def _untrained(inputs: int, outputs: int) -> nn.Linear:
-    """A head starts at zero, where it leaves its base distribution as it is."""
+    """Return a head of zeros, which leaves its base distribution as it is."""
     layer = nn.Linear(inputs, outputs)
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)
@@ -22,6 +22,8 @@ def _untrained(inputs: int, outputs: int) -> nn.Linear:
 
 
 class EventNetwork(TokenEncoder):
+    """Gives the distribution of the next delay, then of the type, and then of the group."""
+
     def __init__(self, activity: Tensor, embedding: int, width: int) -> None:
         """`activity` [groups, features] holds the groups' activity features."""
         super().__init__(LearnedInputs(activity, embedding, TOKEN_INPUTS), width)
@@ -36,22 +38,28 @@ class EventNetwork(TokenEncoder):
         self.group_head = _untrained(width, groups + 2)
 
     def situation(self, encoded: Tensor, window: Tensor, left: Tensor) -> Tensor:
+        """Combine the LSTM's output with the rest of the window, as the heads' input."""
         share = (left / left.sum(dim=-1, keepdim=True).clamp(1)).sqrt()
         return self.window(torch.cat([encoded, window, share], dim=-1))
 
     def hazard(self, situation: Tensor, even: Tensor) -> Tensor:
-        """The even hazard, scaled, plus that of a burst, which does not depend on the rate."""
+        """Return each bin's hazard: the even one, scaled, plus a burst's that ignores the rate."""
         scale, burst = (5 * (self.delay_head(situation) / 5).tanh()).exp().chunk(2, dim=-1)
         return even * scale + (even > 0) * burst * BURST_PRIOR
 
     def with_delay(self, situation: Tensor, delay_bin: Tensor) -> Tensor:
+        """Add the delay's bin to a situation, as the input of the type and group heads."""
         return nn.functional.silu(self.mix(situation) + self.given_delay(delay_bin))
 
     def type_logits(self, timed: Tensor, left: Tensor) -> Tensor:
+        """Return the logits of the types, which start from the events left of each."""
         return self.type_head(timed) + left.log().clamp(NEVER)
 
     def group_logits(self, timed: Tensor, kind: Tensor, usual: Tensor, last: Tensor) -> Tensor:
-        """`usual` [n, groups] is the log of the past mix for the type; `last` who acted last."""
+        """Return the logits of the groups.
+
+        `usual` [n, groups] is the log of the type's past mix, and `last` the group that acted last.
+        """
         outputs = self.group_head(nn.functional.silu(timed + self.given_type(kind)))
         own, trust, repeat = outputs[:, :-2], outputs[:, -2:-1], outputs[:, -1:]
         logits = torch.addcmul(own, 1 + trust, usual).scatter_add_(1, last[:, None], 4 * repeat)

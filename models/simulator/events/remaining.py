@@ -16,12 +16,16 @@ RECENT_TOKENS = 64
 
 
 class Remainder(NamedTuple):
+    """What the heads are told of the time after each of some tokens."""
+
     window: Tensor  # [tokens, window inputs]
     left: Tensor  # [tokens, types]: events to come, or numbers in proportion to them
     even_hazard: Tensor  # [tokens, bins]
 
 
 class RemainingWindow:
+    """Finds the `Remainder` after real tokens, for training and for predicting one event."""
+
     def __init__(self, sequences: Sequences, clock: Clock) -> None:
         self.sequences, self.clock, tokens = sequences, clock, sequences.tokens
         self.moments = tokens.repo * ALL_SECONDS + tokens.time
@@ -35,7 +39,7 @@ class RemainingWindow:
         return counts
 
     def until(self, now: np.ndarray, stop: np.ndarray) -> Remainder:
-        """With the events known that follow each token before the time `stop`."""
+        """Describe the time from each token to `stop`, with the events in it known."""
         tokens = self.sequences.tokens
         left = self._counts(
             now + 1, self.moments.searchsorted(tokens.repo[now] * ALL_SECONDS + stop)
@@ -49,7 +53,7 @@ class RemainingWindow:
         )
 
     def open(self, now: np.ndarray) -> Remainder:
-        """With nothing known: the recent rate and mix of types stand in for what is to come."""
+        """Describe an unknown future, for which the recent rate and mix of types stand in."""
         tokens = self.sequences.tokens
         since = np.maximum(now + 1 - RECENT_TOKENS, tokens.first[tokens.repo[now]])
         rate = (self.sequences.decayed_counts[now, -2:] * DAY_SECONDS / MEMORIES[-2:]).mean(axis=1)

@@ -42,7 +42,7 @@ def _walk(
     clock: Clock,
     rng: np.random.Generator,
 ) -> Iterator[Paths]:
-    """One part for each step."""
+    """Step all segments until they have no event left, and yield the events of each step."""
     hidden, cell = (part[segments.repo] for part in state)
     time, decayed_counts = (
         segments.begin - start.silence[segments.repo],
@@ -102,7 +102,7 @@ def sample_events(
     end: int,
     rng: np.random.Generator,
 ) -> Iterator[Paths]:
-    """Parts that together hold exactly `counts` [repos, paths, types] events."""
+    """Yield parts of paths that together hold exactly `counts` [repos, paths, types] events."""
     segments, (_, state) = (
         cut_segments(counts, clock, origin, end, rng),
         network.encode(start.context),

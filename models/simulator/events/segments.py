@@ -16,6 +16,8 @@ STEADINESS = 12.0  # the gamma shape of a segment's pace; the segments of a path
 
 
 class Segments(NamedTuple):
+    """Spans of paths, each with the events that it is to hold."""
+
     repo: np.ndarray
     path: np.ndarray
     counts: np.ndarray  # [segments, types]
@@ -23,13 +25,14 @@ class Segments(NamedTuple):
     end: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Segments":
+        """Return some of the segments."""
         return Segments(*(field[rows] for field in self))
 
 
 def cut_segments(
     counts: np.ndarray, clock: Clock, origin: int, end: int, rng: np.random.Generator
 ) -> Segments:
-    """The segments with events, fullest first. They add up to `counts` [repos, paths, types]."""
+    """Share `counts` [repos, paths, types] out among segments, and return the fullest first."""
     wanted = np.ceil(counts.sum(axis=2) / EVENTS_A_SEGMENT).clip(1)
     most = SEGMENTS_AN_HOUR * (end - origin) // HOUR_SECONDS
     # Rounded up to a few distinct numbers, so that there are few kinds of path to cut.

@@ -22,6 +22,8 @@ MIX_PRIOR = 4.0
 
 
 class Sequences:
+    """A history's tokens, with all else that the LSTM reads of them."""
+
     def __init__(
         self,
         history: History,
@@ -44,7 +46,7 @@ class Sequences:
         return cls(history, groups.of_events(history), groups.activity, repos.of(history))
 
     def steps(self, last: np.ndarray, length: int) -> tuple[Steps, np.ndarray]:
-        """The `length` tokens up to each of `last`, and their numbers."""
+        """Return the `length` tokens up to each of `last` as tensors, and their numbers."""
         tokens = self.tokens
         at = tokens.ending_at(last, length)
         steps = Steps(
@@ -66,7 +68,7 @@ class Sequences:
         return mix / mix.sum(axis=1, keepdims=True)
 
     def usual_groups(self, last: np.ndarray) -> Tensor:
-        """[sequences, types, groups]: the log of the recent mix, drawn toward the cohort's."""
+        """Return the recent mix's log [sequences, types, groups], drawn toward the cohort's."""
         at = self.tokens.ending_at(last, MIX_TOKENS)
         size = N_TOKENS * self.n_groups
         cells = np.arange(len(last))[:, None] * size + self._cells(at)

@@ -33,6 +33,8 @@ OPEN_SHARE = 0.25  # of the targets come with no window, as when one next event 
 
 
 class EventBatch(NamedTuple):
+    """Chunks of sequence, and the tokens to predict at some of their steps."""
+
     steps: Steps
     usual: Tensor  # [chunks, types, groups]
     chunk: Tensor  # [targets], as is each field below
@@ -44,12 +46,14 @@ class EventBatch(NamedTuple):
 
 
 class EventModule(Annealed):
+    """Trains the LSTM on the sum of its three losses."""
+
     def __init__(self, network: EventNetwork) -> None:
         super().__init__(rate=8e-3, decay=0.05)
         self.network = network
 
     def losses(self, batch: EventBatch) -> Tensor:
-        """The summed delay, type and group losses, each over the number of targets."""
+        """Return the delay, type and group losses, each summed and over the number of targets."""
         network, (window, left, even_hazard) = self.network, batch.remainder
         encoded, _ = network.encode(batch.steps)
         situation = network.situation(encoded[batch.chunk, batch.step], window, left)
@@ -78,7 +82,7 @@ class Examples:
         self.remaining = RemainingWindow(sequences, fit_clock(history))
 
     def weights(self, first: int, end: int) -> np.ndarray:
-        """Running weights of the tokens as ends of chunks; recent ones weigh more."""
+        """Return the tokens' running weights as ends of chunks. Recent ones weigh more."""
         tokens = self.sequences.tokens
         inside = (tokens.time >= first) & (tokens.time < end) & (tokens.type < START)
         weights = (end - tokens.time).clip(0) / (DAY_SECONDS * HALF_LIFE_DAYS)
@@ -89,6 +93,7 @@ class Examples:
     def draw(
         self, weights: np.ndarray, first: int, end: int, rng: np.random.Generator
     ) -> EventBatch:
+        """Draw one batch of chunks, by those weights."""
         tokens, observed = self.sequences.tokens, self.observed
         final = np.searchsorted(weights, rng.random(CHUNKS_A_BATCH) * weights[-1], "right")
         steps, at = self.sequences.steps(final - 1, CHUNK)
@@ -129,6 +134,7 @@ def fit_events(
     seed: int,
     options: TrainerOptions | None = None,
 ) -> tuple[EventNetwork, FitReport]:
+    """Train the LSTM. A history with nothing to validate on leaves it untrained."""
     split, rng = validation_start(history), np.random.default_rng(seed)
     with seeded(seed):
         network = EventNetwork(
