@@ -12,6 +12,7 @@ from storage.cohort import Cohort
 from storage.days import choose_origin, midnight
 from storage.dependencies.config import config_files, read_config
 from storage.dependencies.past_checks import PastChecks
+from storage.errors import InputError
 from storage.git.update import RepoStatus
 from storage.store.store import Store
 from tasks.check.alerts import announce
@@ -32,6 +33,11 @@ from tasks.watch.results import Watched
 def check(settings: CheckSettings) -> Checked:
     """Link dependencies to repositories, bring those up to date, and say which are at risk."""
     space, today = settings.space, datetime.now(UTC).date()
+    if not (settings.files or Store(space).exists()):
+        raise InputError(
+            "There is nothing to check. Give a lock file, a project folder, or a file that lists "
+            "repositories, as in `gitevolve check .`. Without one, only the store is read."
+        )
     config = read_config([settings.config] if settings.config else config_files(settings.files))
     project, statuses, notes = Project(), [], []
     if settings.files:

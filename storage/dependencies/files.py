@@ -2,16 +2,13 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from packageurl.contrib import purl2url
-
-from storage.dependencies.addresses import host_of
 from storage.dependencies.dependency import Dependency
 from storage.dependencies.formats import cargo, go, lists, npm, python, renv, requirements, sbom
+from storage.dependencies.merging import marked_private, merged
 from storage.dependencies.text import explaining, read_json, read_text, read_toml
 from storage.errors import InputError
 
@@ -68,7 +65,7 @@ def read_dependencies(paths: Sequence[Path]) -> Declared:
                 + (_SBOM_ADVICE if unread else "Name the file that lists the dependencies.")
             )
     files = list(dict.fromkeys(files))
-    dependencies = _merged([each for file in files for each in read_file(file)])
+    dependencies = merged([each for file in files for each in read_file(file)])
     # In a workspace with no lock file, only its name shows that a member is the user's own.
     own = {_own_package(file) for file in files}
     dependencies = [
@@ -87,7 +84,7 @@ def read_file(path: Path) -> list[Dependency]:
     if path.name in UNSUPPORTED:
         raise InputError(f"{path} is of a kind that is not read. {_SBOM_ADVICE}")
     with explaining(path, path.name if path.name in READERS else "list of dependencies"):
-        found = _marked_private(_reader(path)(path))
+        found = marked_private(_reader(path)(path))
     return [replace(dependency, files=(path,)) for dependency in found]
 
 
@@ -166,53 +163,3 @@ def _read_json(path: Path) -> list[Dependency]:
     if document.keys() & {"dependencies", "devDependencies"}:
         return npm.read_package_json(path)
     raise InputError(f"{path} is JSON, but no package.json or known lock file. {_SBOM_ADVICE}")
-
-
-def _marked_private(dependencies: list[Dependency]) -> list[Dependency]:
-    """Mark the packages of a file that come from a registry other than the public one.
-
-    A file that never uses the public registry goes through a mirror: its most used registry.
-    """
-    shared = set()
-    for ecosystem in {dependency.ecosystem for dependency in dependencies}:
-        example = f"pkg:{ecosystem}/{'group/' * (ecosystem == 'maven')}name@1"
-        public = host_of(purl2url.get_download_url(example) or purl2url.get_repo_url(example))
-        hosts = Counter(
-            each.registry or public
-            for each in dependencies
-            if each.ecosystem == ecosystem and not (each.local or each.private)
-        )
-        usual = public if public in hosts or not hosts else hosts.most_common(1)[0][0]
-        shared |= {(ecosystem, usual), (ecosystem, None)}
-    return [
-        each if (each.ecosystem, each.registry) in shared else replace(each, private=True)
-        for each in dependencies
-    ]
-
-
-def _merged(dependencies: list[Dependency]) -> list[Dependency]:
-    """Join the mentions of one package. A manifest's range joins the version that is locked."""
-    packages: dict[tuple[str, str], list[Dependency]] = {}
-    # Those that say most come first, so that the others find them.
-    for new in sorted(dependencies, key=lambda each: (not each.version, not each.local)):
-        known = packages.setdefault((new.ecosystem, new.name), [])
-        matches = [place for place, old in enumerate(known) if _is_mention(new, old)]
-        if not matches:
-            known.append(new)
-            continue
-        place = max(matches, key=lambda place: bool(known[place].direct))
-        old = known[place]
-        known[place] = replace(
-            old,
-            direct=old.direct or (old.direct if new.direct is None else new.direct),
-            repository=old.repository or new.repository,
-            private=old.private or new.private,
-            files=tuple(dict.fromkeys(old.files + new.files)),
-        )
-    merged = [dependency for known in packages.values() for dependency in known]
-    return sorted(merged, key=lambda each: (each.ecosystem, each.name, each.version or ""))
-
-
-def _is_mention(new: Dependency, old: Dependency) -> bool:
-    same_source = new.repository == old.repository or not (new.repository and old.repository)
-    return same_source and new.version in (None, old.version)

@@ -134,6 +134,7 @@ def test_with_no_file_the_store_is_read_offline_and_old_data_fails_the_gate(cli,
     pushes = [("acme/busy", "PushEvent", who, when) for when, who in weekly(1000, 60, "someone")]
     columns = ["repo", "type", "actor", "created_at"]
     pl.DataFrame(pushes, columns, orient="row").write_csv("events.csv")
+    assert "Give a lock file" in cli("check", fails=True).err
     cli("ingest", "events.csv")
     assert "stale" in cli("check", "--fail-on", "high", fails=True).out
     origin = NOW.date() - timedelta(100)
