@@ -26,13 +26,16 @@ def read_paths(path: Path) -> pl.DataFrame:
     Without their columns, the model is named after the file, and the origin is null.
     """
     times = TimeReader()
-    parts = [_convert(cells.without_blank_rows(p), times) for p in read_pieces(path, _LAYOUT)]
+    parts = [_convert(piece, times) for piece in read_pieces(path, _LAYOUT)]
     if not any(part.height for part in parts):
         raise InputError(f"{path} has no simulated event. Export it again.")
     return pl.concat(parts)
 
 
 def _convert(piece: Piece, times: TimeReader) -> pl.DataFrame:
+    # What has neither a repository nor a time is a blank row, or one of totals.
+    filled = cells.text(piece, "repo").is_not_null() | cells.text(piece, "created_at").is_not_null()
+    piece = piece.filter(filled)
     repo, number = cells.repos(piece), cells.whole_numbers(piece, "path")
     kind = cells.map_distinct(cells.text(piece, "type"), event_type)
     time, origin = (times.read(piece, field).cast(TIME) for field in ("created_at", "origin"))
