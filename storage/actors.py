@@ -1,6 +1,7 @@
 """Who an actor is: a person, a bot in any of its spellings, or unknown."""
 
 import hashlib
+from functools import cache
 
 import polars as pl
 
@@ -54,9 +55,7 @@ def bot_login(name: pl.Expr) -> pl.Expr:
     has_suffix = text.str.contains(r"^[\w+.-]+[-_]bot(?:@|$)") & ~login.str.contains(
         f"{_LANDS_OTHERS_WORK}|{_SURNAME}"
     )
-    # A store may hold these addresses as pseudonyms, if it was written before they were known.
-    by_address = _ADDRESSES | {_pseudonym(known): bot for known, bot in _ADDRESSES.items()}
-    known = pl.coalesce(address, text).replace_strict(by_address, default=None)
+    known = pl.coalesce(address, text).replace_strict(_by_address(), default=None)
     return (
         pl.coalesce(marked, app, known, pl.when(is_well_known | has_suffix).then(login)) + "[bot]"
     )
@@ -74,8 +73,22 @@ def without_addresses(names: pl.Series) -> pl.Series:
 
 def standard_login(actor: pl.Expr) -> pl.Expr:
     """Return the login that forecasts see: one spelling for a bot, null for a deleted account."""
-    is_known = actor.str.to_lowercase() != _DELETED_ACCOUNT
-    return pl.when(is_known).then(pl.coalesce(bot_login(actor), actor))
+    return actor.map_batches(_standard_logins, return_dtype=pl.String, is_elementwise=True)
+
+
+def _standard_logins(actors: pl.Series) -> pl.Series:
+    # Nearly every login is ruled out by this one cheap test, and there may be millions.
+    lower, listed = actors.str.to_lowercase(), [*_WELL_KNOWN.split(), *_by_address()]
+    rows = (lower.str.contains("bot|[/@ ]") | lower.is_in(listed)).arg_true()
+    names = pl.lit(actors.gather(rows))
+    standard = pl.select(pl.coalesce(bot_login(names), names)).to_series()
+    return actors.clone().scatter(rows, standard).set(lower == _DELETED_ACCOUNT, None)
+
+
+@cache
+def _by_address() -> dict[str, str]:
+    """A store may hold these addresses as pseudonyms, if it was written before they were known."""
+    return _ADDRESSES | {_pseudonym(address): bot for address, bot in _ADDRESSES.items()}
 
 
 def _pseudonym(address: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from prefect.futures import PrefectFuture
@@ -23,24 +24,40 @@ def select_history(
     before: datetime,
     chosen_before: datetime | None = None,
     seed: int = 0,
+    profiles_before: datetime | None = None,
 ) -> Result:
-    return history(*_arguments(workspace, cohort, before, chosen_before or before, seed))
+    """Return the cohort's history before a moment, as `Store.select` gives it, cached."""
+    return history(**_request(workspace, cohort, before, chosen_before, seed, profiles_before))
 
 
 def submit_history(
     workspace: Workspace, cohort: Cohort, before: datetime, chosen_before: datetime, seed: int
 ) -> PrefectFuture[Result]:
-    return history.submit(*_arguments(workspace, cohort, before, chosen_before, seed))
+    """Start selecting the cohort's history before a moment, and return its future."""
+    return history.submit(**_request(workspace, cohort, before, chosen_before, seed, None))
 
 
-def _arguments(
-    workspace: Workspace, cohort: Cohort, before: datetime, chosen_before: datetime, seed: int
-) -> tuple[object, ...]:
-    """Any add to the store selects again, but the same rows leave the later stages cached."""
+def _request(
+    workspace: Workspace,
+    cohort: Cohort,
+    before: datetime,
+    chosen_before: datetime | None,
+    seed: int,
+    profiles_before: datetime | None,
+) -> dict[str, Any]:
+    """Return the stage's arguments, in one form for all requests that mean the same."""
     contents = [Store(workspace).version(), *listed_repos(workspace, cohort)]
     if cohort.repos_file:
         cohort = cohort.model_copy(update={"repos_file": workspace.resolve(cohort.repos_file)})
-    return workspace, cohort, before, chosen_before, seed if cohort.sample else 0, contents
+    return {
+        "workspace": workspace,
+        "cohort": cohort,
+        "before": before,
+        "chosen_before": chosen_before or before,
+        "profiles_before": profiles_before or before,
+        "seed": seed if cohort.sample else 0,
+        "contents": contents,
+    }
 
 
 @stage(name="history {before:%Y-%m-%d}", in_worker=False)
@@ -50,19 +67,28 @@ def history(
     cohort: Cohort,
     before: datetime,
     chosen_before: datetime,
+    profiles_before: datetime,
     seed: int,
     contents: list[str],
 ) -> None:
-    """`contents` is here for the cache key: it stands for the store and the cohort's lists."""
-    selection = Store(workspace).select(cohort, before, chosen_before=chosen_before, seed=seed)
+    """Select the cohort's events, coverage and profiles from the store.
+
+    `contents` stands for the store and the cohort's lists in the cache key. So any add to the store
+    selects again, but the same rows leave the later stages cached.
+    """
+    selection = Store(workspace).select(
+        cohort, before, chosen_before=chosen_before, profiles_before=profiles_before, seed=seed
+    )
     save_selection(selection, out)
 
 
 def save_selection(selection: Selection, folder: Path) -> None:
+    """Write each table of a selection to a Parquet file in the folder."""
     for name in _TABLES:
         # Row groups follow chunks, so one chunk makes the bytes depend on the rows alone.
         getattr(selection, name).rechunk().write_parquet(folder / f"{name}.parquet")
 
 
 def load_selection(result: Result) -> Selection:
+    """Return the selection that `save_selection` wrote."""
     return Selection(*(pl.read_parquet(result / f"{name}.parquet", glob=False) for name in _TABLES))

@@ -1,16 +1,16 @@
 """Turns a cohort's options into repositories of the store."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from storage.actions import IS_ACTIVITY
 from storage.cohort import Cohort, load_cohort
 from storage.errors import InputError
 from storage.names import parse_owner, parse_repo
 from storage.schema import TIME
-from storage.store.duplicates import distinct
+from storage.store.duplicates import activity_by_key
 from storage.store.identity import NAME, Directory, Wanted, find, owner_of
 from storage.store.intervals import LATEST, moment
 from storage.store.snapshot import Snapshot, when_empty
@@ -21,6 +21,8 @@ MAX_EVENTS = 20_000_000  # in a cohort, which is held in memory
 MAX_UNCHOSEN_REPOS = 20_000
 
 CHOOSE = "--repo, --owner, --repos-file, --description, --top, --sample or --cohort"
+
+_TIME, _DAY = pl.col("created_at"), pl.col("day").cast(TIME)
 
 
 class StoreTooLarge(InputError):
@@ -114,10 +116,12 @@ class Chooser:
             if not (cohort.top or cohort.sample):
                 return Wanted.of_keys(keys)
             pool = find(self.snapshot, Wanted.of_keys(keys), before)
-        ranked = self._activity(pool, before)
         if cohort.top:
-            ranked = ranked.top_k(cohort.top, by=["events", "key"], reverse=[False, True])
-        return Wanted.of_keys(_sample(ranked["key"].sort(), cohort.sample, seed))
+            ranked = self._activity(pool, before)
+            chosen = ranked.top_k(cohort.top, by=["events", "key"], reverse=[False, True])["key"]
+        else:
+            chosen = self._active_keys(pool, before)
+        return Wanted.of_keys(_sample(chosen.sort(), cohort.sample, seed))
 
     def _described(self, pattern: str, before: int) -> set[str]:
         try:
@@ -135,34 +139,46 @@ class Chooser:
         found = find(self.snapshot, Wanted(ids, frozenset(names.drop_nulls())), before)
         return set(found.rows_of(described.lazy(), pl.col("observed_at"))["key"])
 
+    def _active_keys(self, pool: Directory | None, before: int) -> pl.Series:
+        """Return the keys that have any row. One row of an id shows that, so none are counted."""
+        keyed = pool.rows_of if pool else self._keying(before)
+        repo_id = pl.col("repo_id")
+        keys = keyed(self._reported_days(before), _DAY)["key"].unique()
+        for rows in self._ranked_slices(before):
+            needed = rows.filter(repo_id.is_null() | repo_id.is_first_distinct())
+            found = keyed(needed.select("repo_id", "repo", _TIME), _TIME)
+            keys = keys.append(found["key"]).unique()
+        return keys
+
     def _activity(self, pool: Directory | None, before: int) -> pl.DataFrame:
         """Return key and events. Sources that repeat each other do not raise a rank."""
-        time = pl.col("created_at")
-        directory = pool or self._without_ids(before)
-        days = self.snapshot.daily(before).filter(pl.col("type").is_in(self.ranked_by or []))
-        day = pl.col("day").cast(TIME)
-        keyed = pool.rows_of(days, day) if pool else directory.with_keys(days.collect(), day)
-        reported = keyed.group_by("key", "type", "day").agg(events=pl.max("count"))
+        keyed = pool.rows_of if pool else self._keying(before)
+        days = keyed(self._reported_days(before), _DAY)
+        reported = days.group_by("key", "type", "day").agg(events=pl.max("count"))
         counts = [reported.group_by("key").agg(pl.sum("events"))]
-        for rows in self.snapshot.event_slices(before):
-            if self.ranked_by:
-                rows = rows.filter(pl.col("type").is_in(self.ranked_by))
-            keyed = pool.rows_of(rows, time) if pool else directory.with_keys(rows.collect(), time)
-            if keyed["kind"].n_unique() > 1:  # kinds number the same event differently
-                keyed = keyed.with_columns(event_id=pl.lit(None, pl.Int64))
+        for rows in self._ranked_slices(before):
+            events = keyed(rows, _TIME)
             if reported.height:  # a day's reported count stands for that day's events
-                dated = keyed.with_columns(day=time.dt.date())
-                keyed = dated.join(reported, on=["key", "type", "day"], how="anti")
-            activity = distinct(keyed).filter(IS_ACTIVITY)
-            counts.append(activity.group_by("key").agg(events=pl.len().cast(pl.Int64)))
+                dated = events.with_columns(day=_TIME.dt.date())
+                events = dated.join(reported, on=["key", "type", "day"], how="anti")
+            counts.append(activity_by_key(events))
             if sum(map(len, counts[1:])) > len(counts[0]):
                 counts = [pl.concat(counts).group_by("key").sum()]
         return pl.concat(counts).group_by("key").sum()
 
-    def _without_ids(self, before: int) -> Directory:
+    def _reported_days(self, before: int) -> pl.LazyFrame:
+        return self.snapshot.daily(before).filter(pl.col("type").is_in(self.ranked_by or []))
+
+    def _ranked_slices(self, before: int) -> Iterator[pl.LazyFrame]:
+        for rows in self.snapshot.event_slices(before):
+            yield rows.filter(pl.col("type").is_in(self.ranked_by)) if self.ranked_by else rows
+
+    def _keying(self, before: int) -> Callable[[pl.LazyFrame, pl.Expr], pl.DataFrame]:
+        """Return a function that gives any rows of the store their keys."""
         rows = self.snapshot.events(before).filter(pl.col("repo_id").is_null())
         names = rows.select(NAME).unique().collect().to_series()
-        return find(self.snapshot, Wanted(names=frozenset(names)), before)
+        directory = find(self.snapshot, Wanted(names=frozenset(names)), before)
+        return lambda rows, time: directory.with_keys(rows.collect(), time)
 
     def _refuse_large_store(self, before: int) -> None:
         events, repos = 0, pl.DataFrame(schema={"repo": pl.String})

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from storage.actions import IS_ACTIVITY
 from storage.actors import standard_login
 from storage.store.parts import NAME, OWN_KEY
 
@@ -11,7 +12,7 @@ _DETAIL = ["action", "ref_type"]
 
 
 def distinct(rows: pl.DataFrame) -> pl.DataFrame:
-    """One row for each event, among stored rows that have a repository `key`.
+    """Return one row for each event, among stored rows that have a repository `key`.
 
     Rows with an id are one event if id, type and time agree. Rows without are told apart by
     content, and n identical ones in one batch are n events, so the n-th in one batch is the n-th
@@ -21,6 +22,19 @@ def distinct(rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     contested = rows.select(pl.struct(_MOMENT).hash().is_duplicated()).to_series()
     return pl.concat([rows.filter(~contested), _settle(rows.filter(contested))])
+
+
+def distinct_across_kinds(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return one row for each event, where coverage has not chosen between kinds of source."""
+    if rows["kind"].n_unique() > 1:  # kinds number the same event differently
+        rows = rows.with_columns(event_id=pl.lit(None, pl.Int64))
+    return distinct(rows)
+
+
+def activity_by_key(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return key and events: how many events that count each repository has among these rows."""
+    events = distinct_across_kinds(rows).filter(IS_ACTIVITY)
+    return events.group_by("key").agg(events=pl.len().cast(pl.Int64))
 
 
 def count_distinct(rows: pl.DataFrame) -> int:
@@ -80,5 +94,5 @@ def _settle(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _nth(values: pl.Series) -> pl.Series:
-    """How many equal values come before each."""
+    """Return how many equal values come before each."""
     return values.rank("ordinal") - values.rank("min")

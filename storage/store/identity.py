@@ -85,6 +85,8 @@ class Directory:
             _NO_ID & NAME.is_in(seen["name"].unique().implode())
         )
         keyed = self.with_keys(rows.filter(likely).collect(), time)
+        if not keyed["repo_id"].has_nulls():
+            return keyed
         return keyed.filter(pl.col("key").is_in(seen["key"].unique().implode()))
 
     def repos(self, *seen_in: str) -> pl.DataFrame:

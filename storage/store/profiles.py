@@ -13,27 +13,28 @@ _LOGIN = pl.col("actor").str.to_lowercase()
 
 
 def repo_profiles(snapshot: Snapshot, directory: Directory, before: int) -> pl.DataFrame:
+    """Return key and the latest facts of each repository that has any."""
     facts = directory.rows_of(snapshot.facts("repo_facts", before), pl.col("observed_at"))
     return _latest(facts, "key", _REPO_FIELDS)
 
 
 def user_profiles(snapshot: Snapshot, actors: pl.DataFrame, before: int) -> pl.DataFrame:
-    """`actors` has each actor_id and actor seen, and the login it is `known_as`."""
-    ids = actors.select("actor_id", "known_as").drop_nulls().unique()
-    logins = (
-        actors.select("known_as", login=_LOGIN, bearer="actor_id")
-        .drop_nulls(["known_as", "login"])
-        .unique()
-    )
+    """Return the latest facts of the actors, given as actor_id, actor and `known_as`."""
     facts = (
         snapshot.facts("user_facts", before)
         .with_columns(login=_LOGIN)
         .filter(
-            pl.col("actor_id").is_in(ids["actor_id"].implode())
-            | pl.col("login").is_in(logins["login"].implode())
+            pl.col("actor_id").is_in(actors["actor_id"].implode())
+            | pl.col("login").is_in(actors.select(_LOGIN).to_series().implode())
         )
         .collect()
     )
+    described = actors.filter(
+        pl.col("actor_id").is_in(facts["actor_id"].implode())
+        | _LOGIN.is_in(facts["login"].implode())
+    ).drop_nulls("known_as")
+    ids = described.select("actor_id", "known_as").drop_nulls().unique()
+    logins = described.select("known_as", login=_LOGIN, bearer="actor_id").unique()
     unsure = pl.col("actor_id").is_null() | pl.col("bearer").is_null()
     by_login = facts.join(logins, on="login").filter(unsure).drop("bearer")
     rows = pl.concat([facts.join(ids, on="actor_id"), by_login])
@@ -42,7 +43,7 @@ def user_profiles(snapshot: Snapshot, actors: pl.DataFrame, before: int) -> pl.D
 
 
 def _latest(facts: pl.DataFrame, subject: str, fields: list[str]) -> pl.DataFrame:
-    """Each field's last value observed in time, or else its last timeless one."""
+    """Return each field's last value observed in time, or else its last timeless one."""
     dated = [pl.when("earlier").then(name).alias(name) for name in fields if name not in _TIMELESS]
     return (
         facts.with_columns(dated)

@@ -11,7 +11,7 @@ from storage.schema import Batch
 from storage.store import adding, catalog, parts
 from storage.store.compaction import compact
 from storage.store.damage import lacking_sources
-from storage.store.duplicates import distinct, linked_by_name
+from storage.store.duplicates import distinct_across_kinds, linked_by_name
 from storage.store.export import EXPORT, write_parquet
 from storage.store.faults import keeping_files, taking_turns, writing_to
 from storage.store.inspection import SET_ASIDE, inspect, set_aside
@@ -104,6 +104,4 @@ def _as_exported(
         .collect()
         for number, file in enumerate(files)
     )
-    if rows["kind"].n_unique() > 1:  # kinds number the same event differently
-        rows = rows.with_columns(event_id=pl.lit(None, pl.Int64))
-    return distinct(linked_by_name(rows)).select(EXPORT.names())
+    return distinct_across_kinds(linked_by_name(rows)).select(EXPORT.names())

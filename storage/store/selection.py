@@ -8,10 +8,10 @@ import polars as pl
 from storage.actions import IS_ACTIVITY
 from storage.actors import standard_login
 from storage.errors import InputError
-from storage.schema import Selection
+from storage.schema import PAPER_TYPES, Selection
 from storage.store import cohorts
 from storage.store.coverage import Coverage, cover
-from storage.store.duplicates import distinct
+from storage.store.duplicates import activity_by_key, distinct
 from storage.store.identity import Directory, owner_of
 from storage.store.intervals import DAY, whole
 from storage.store.profiles import repo_profiles, user_profiles
@@ -20,47 +20,89 @@ from storage.store.snapshot import Snapshot
 _COLUMNS = ["key", "type", "action", "actor", "created_at"]
 
 
-def select(snapshot: Snapshot, directory: Directory, before: int) -> Selection:
+def select(
+    snapshot: Snapshot, directory: Directory, before: int, profiles_before: int
+) -> Selection:
+    """Return the repositories' history before a moment, with users' profiles as of another."""
     repos = known_repos(directory, before, "events")
     coverage = cover(snapshot, directory, before)
     scopes, intervals = coverage.scopes(repos["key"])
-    keys = pl.Enum(repos["key"])
-    pieces, sightings = [], []
-    for piece in _observed_pieces(snapshot, directory, coverage, before):
-        sightings.append(piece.group_by("actor_id", "actor").agg(pl.col("created_at").min()))
-        # Numbers in place of the repeated strings halve the memory, and are quicker to sort.
-        pieces.append(piece.cast({"key": keys, "type": pl.Categorical, "action": pl.Categorical}))
-    actors = _actors(pl.concat(sightings))
+    observed = _observed_pieces(snapshot, directory, coverage, before)
+    pieces, accounts = _numbered(observed, repos["key"])
+    actors = _with_standard_logins(accounts)
     renamed = actors.filter(pl.col("actor").ne_missing(pl.col("known_as")))
     return Selection(
         repos=repos.with_columns(owner=owner_of(pl.col("repo")))
         .join(scopes, on="key")
         .join(repo_profiles(snapshot, directory, before), on="key", how="left")
         .sort("key"),
-        events=_in_order(pieces, renamed.with_columns(is_renamed=True)),
+        events=_in_order(pieces, renamed.select("account", "known_as", is_renamed=True)),
         coverage=intervals,
-        users=user_profiles(snapshot, actors, before),
+        users=user_profiles(snapshot, actors, profiles_before),
     )
 
 
+def _numbered(
+    observed: Iterator[pl.DataFrame], keys: pl.Series
+) -> tuple[list[pl.DataFrame], pl.DataFrame]:
+    """Return the pieces with an `account` for each pair of id and login, and each pair's first row.
+
+    Numbers in place of the repeated strings halve the memory, and are quicker to sort and join.
+    """
+    account = pl.struct("actor_id", "actor").hash()
+    key, words = pl.col("key").cast(pl.Enum(keys)), pl.col("type", "action").cast(pl.Categorical)
+    pieces, sightings = [], []
+    for rows in observed:
+        piece = rows.with_columns(key, words, account=account).sort("created_at")
+        sightings.append(_first_rows(piece.select("account", "actor_id", "actor", "created_at")))
+        pieces.append(piece.drop("actor_id"))
+    return pieces, _first_rows(pl.concat(sightings))
+
+
+def _first_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(pl.col("account").is_first_distinct())
+
+
+def _with_standard_logins(accounts: pl.DataFrame) -> pl.DataFrame:
+    """Add the login that each is `known_as`: its id's first, since no later event changes that."""
+    named = accounts.drop_nulls(["actor_id", "actor"])
+    ids = accounts["actor_id"].drop_nulls()
+    renamed = named.filter(pl.col("actor_id").is_in(ids.filter(ids.is_duplicated()).implode()))
+    firsts = renamed.sort("created_at", "actor").unique("actor_id", keep="first")
+    known = accounts.join(firsts.select("actor_id", first="actor"), on="actor_id", how="left")
+    return known.with_columns(known_as=standard_login(pl.coalesce("first", "actor")))
+
+
 def _in_order(pieces: list[pl.DataFrame], renamed: pl.DataFrame) -> pl.DataFrame:
-    """`pieces` follow each other in time. The list is emptied, so that each is held only once."""
+    """Join pieces that follow each other in time, emptying the list so that each is held once."""
     ordered = []
     while pieces:
-        known = pieces.pop(0).join(renamed, ["actor_id", "actor"], "left", nulls_equal=True)
+        known = pieces.pop(0).join(renamed, "account", "left", maintain_order="left")
         actor = pl.when("is_renamed").then("known_as").otherwise("actor")
         known = known.with_columns(actor=actor).select(_COLUMNS)
         ordered.append(known.sort("created_at", "type", "action", "actor"))
     events = pl.concat(ordered)
     ordered.clear()
-    order = np.argsort(events["key"].to_physical().to_numpy(), kind="stable")
+    # A stable sort by key. With the row in the low bits, numpy's far quicker plain sort does it.
+    keys = events["key"].to_physical().to_numpy().astype(np.uint64)
+    order = np.sort(keys << 32 | np.arange(len(keys), dtype=np.uint64)).astype(np.uint32)
     for name in _COLUMNS:
         events = events.with_columns(events[name].rechunk().gather(order))
     return events.cast(dict.fromkeys(["key", "type", "action"], pl.String))
 
 
+def recent_events(
+    snapshot: Snapshot, directory: Directory, since: int, before: int
+) -> pl.DataFrame:
+    """Count each repository's events of the modelled types in a period, those in gaps included."""
+    rows = snapshot.events(before, since).filter(pl.col("type").is_in(PAPER_TYPES))
+    counts = activity_by_key(directory.rows_of(rows, pl.col("created_at")))
+    repos = known_repos(directory, before, "events").join(counts, on="key", how="left")
+    return repos.select("repo", pl.col("events").fill_null(0)).sort("repo")
+
+
 def last_whole_day(snapshot: Snapshot, directory: Directory, before: int) -> int:
-    """The end of the last day on which some type was observed throughout for some repository."""
+    """Return the end of the last day on which some repository was observed throughout."""
     repos = known_repos(directory, before, "events")
     _, intervals = cover(snapshot, directory, before).scopes(repos["key"])
     pairs = intervals.select(pl.col("start", "end").to_physical()).unique().rows()
@@ -74,6 +116,7 @@ def last_whole_day(snapshot: Snapshot, directory: Directory, before: int) -> int
 
 
 def known_repos(directory: Directory, before: int, *seen_in: str) -> pl.DataFrame:
+    """Return key and repo of those with a row in these tables. Having none is an error."""
     repos = directory.repos(*seen_in)
     if repos.is_empty():
         raise InputError(
@@ -90,6 +133,7 @@ def observed_events(
     before: int,
     types: list[str] | None = None,
 ) -> pl.DataFrame:
+    """Return each counted event once, of these types or of all."""
     return pl.concat(_observed_pieces(snapshot, directory, coverage, before, types))
 
 
@@ -109,14 +153,3 @@ def _observed_pieces(
         wanted = rows.filter(pl.col("type").is_in(types)) if types else rows
         keyed = directory.rows_of(wanted, pl.col("created_at"))
         yield distinct(coverage.observed(keyed)).filter(IS_ACTIVITY).select(*_COLUMNS, "actor_id")
-
-
-def _actors(events: pl.DataFrame) -> pl.DataFrame:
-    """actor_id, actor, known_as. The first login is used since no later event can change it."""
-    seen = events.group_by("actor_id", "actor").agg(pl.col("created_at").min())
-    named = seen.drop_nulls(["actor_id", "actor"])
-    firsts = named.filter(pl.col("actor_id").is_duplicated()).sort("created_at", "actor")
-    firsts = pl.concat([firsts, named]).unique("actor_id", keep="first")
-    return seen.join(firsts.select("actor_id", first="actor"), on="actor_id", how="left").select(
-        "actor_id", "actor", known_as=standard_login(pl.coalesce("first", "actor"))
-    )

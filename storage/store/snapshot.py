@@ -38,13 +38,14 @@ class Snapshot:
     def event_parts(self, before: int) -> list[Part]:
         return [part for part in self.parts if part.table == "events" and part.first < before]
 
-    def events(self, before: int) -> pl.LazyFrame:
-        return self._live(parts.scan_between(self.root, self.parts, EARLIEST, before))
+    def events(self, before: int, since: int = EARLIEST) -> pl.LazyFrame:
+        """Return the stored rows of events in a period, duplicates included."""
+        return self._live(parts.scan_between(self.root, self.parts, since, before))
 
     def event_slices(self, before: int) -> Iterator[pl.LazyFrame]:
-        """The same rows in order of time, a bounded number at once."""
+        """Yield the same rows in order of time, a bounded number at once, in at least one slice."""
         earlier = self.event_parts(before)
-        for start, end in parts.slices(earlier):
+        for start, end in parts.slices(earlier) or [(EARLIEST, before)]:
             yield self._live(parts.scan_between(self.root, earlier, start, min(end, before)))
 
     def daily(self, before: int) -> pl.LazyFrame:

@@ -98,15 +98,29 @@ class Store:
         before: datetime,
         *,
         chosen_before: datetime | None = None,
+        profiles_before: datetime | None = None,
         seed: int = 0,
     ) -> Selection:
         """Return the cohort's history. Nothing from `before` on has any effect on it.
 
         Description, top and sample are decided on data before `chosen_before`, if that is earlier.
+        Users' profiles are those known at `profiles_before`, if that is earlier.
         """
         limit = micros(before)
         with self._chosen(cohort, limit, chosen_before, seed) as found:
-            return selection.select(*found, limit)
+            return selection.select(*found, limit, min(limit, micros(profiles_before or before)))
+
+    def recent_events(
+        self,
+        cohort: Cohort,
+        since: datetime,
+        before: datetime,
+        chosen_before: datetime | None = None,
+        seed: int = 0,
+    ) -> pl.DataFrame:
+        """Return repo and events: a count over a short period, far quicker than a selection."""
+        with self._chosen(cohort, micros(before), chosen_before, seed) as found:
+            return selection.recent_events(*found, micros(since), micros(before))
 
     def daily_counts(
         self,

@@ -175,3 +175,24 @@ def test_real_tables_keep_their_events_and_end_each_in_its_own_time(store):
     ends = dict(stars.group_by("repo").agg(pl.max("end").dt.strftime("%Y-%m")).rows())
     assert ends["tidyverse/ggplot2"] == ends["posit-dev/positron"] == "2026-02"
     assert ends["rstudio/shiny"] == "2026-06"
+
+
+def test_profiles_can_be_those_of_an_earlier_moment(store):
+    facts = [{"actor": "ada", "observed_at": day(n), "followers": n} for n in (2, 6)]
+    store.add(archive("hour", [event("a/a", 8, actor="Ada")], user_facts=frame(USER_FACTS, facts)))
+    assert store.select(Cohort(), day(9)).users["followers"].to_list() == [6]
+    earlier = store.select(Cohort(), day(9), profiles_before=day(4))
+    assert (earlier.users["followers"].to_list(), earlier.events.height) == ([2], 1)
+
+
+def test_recent_events_are_counted_once_and_only_in_their_period(store):
+    rows = [event("a/a", n, event_id=n) for n in range(9)] + [event("b/b", 1, event_id=99)]
+    store.add(archive("hour", [*rows, event("a/a", 6, "GollumEvent", event_id=98)]))
+    store.add(archive("copy", rows))
+    assert store.recent_events(Cohort(), day(5), day(8)).rows() == [("a/a", 3), ("b/b", 0)]
+
+
+def test_a_store_with_only_daily_counts_gives_them(store):
+    rows = [{"repo": "a/a", "type": "WatchEvent", "day": day(1).date(), "count": 4}]
+    store.add(Batch("stars", "api", daily=frame(DAILY, rows)))
+    assert store.daily_counts(Cohort()).rows() == [("a/a", day(1).date(), 4, None)]
