@@ -14,20 +14,32 @@ from storage.git.remote import GITHUB
 from storage.tables.repos import read_repo_list
 
 _REPO = re.compile(r"(?<![\w./@+-])(?:[\w-]+/[\w.-]+|(?:https?://|git@)?(?:www\.)?github\.com[/:])")
-_PIP_ONLY = re.compile(r"[<>=~!]=|^-[-a-z]| @ |^git\+")
+_PIP_ONLY = re.compile(r"[\w.\[\], -]+(?:[<>=~!]=| @ )|-[-a-z]|git\+")
+_DECORATION = re.compile(r"^\s*[-*]\s|(?:^|\s)#.*")
 
 
 def read_list(path: Path) -> list[Dependency]:
     """Return the dependencies of a text file, whose lines tell what kind of list it is."""
-    lines = [re.sub(r"(^|\s)#.*", "", line).strip() for line in read_text(path).split("\n")]
-    if any(_PIP_ONLY.search(line) for line in lines):
-        return read_requirements(path)
-    if any(line.startswith("pkg:") or _is_on_another_host(line) for line in lines):
+    lines = [_DECORATION.sub("", line).strip() for line in read_text(path).split("\n")]
+    if any(_PIP_ONLY.match(line) for line in lines):
+        # pip would take owner/name for a folder.
+        repos = {
+            line
+            for line in lines
+            if _REPO.match(line) and "://" not in line and not (path.parent / line).exists()
+        }
         return [
-            _entry(word, f"{path}, line {number}")
-            for number, line in enumerate(lines, start=1)
-            for word in line.replace(",", " ").split()
+            _entry(each.name, str(path)) if each.name in repos else each
+            for each in read_requirements(path)
         ]
+    words = [
+        (number, word)
+        for number, line in enumerate(lines, 1)
+        for word in re.findall(r"[^\s,]+", line)
+    ]
+    is_bare = all(repository_named(word) for _, word in words)
+    if is_bare or any(line.startswith("pkg:") or _is_on_another_host(line) for line in lines):
+        return [_entry(word, f"{path}, line {number}") for number, word in words]
     if any(_REPO.search(line) for line in lines):
         return read_table(path)
     return read_requirements(path)

@@ -30,9 +30,11 @@ def parse_requirement(text: str) -> Dependency:
         repository = repository_at(address)
         last = (repository.name if repository else re.split("[?#]", address)[0]).rstrip("/")
         name = egg[1] if egg else last.rpartition("/")[2].rpartition("@")[2]
-        return _at_address(name, address)
+        return _at_address(re.sub(r"-\d.*\.(whl|zip|tar\.gz)$", "", name), address)
     if _PATH.match(text) and " @ " not in text:
-        return Dependency("generic", text.strip("./") or ".", direct=True, local=True)
+        return Dependency(
+            "generic", text.partition("[")[0].strip("./") or ".", direct=True, local=True
+        )
     requirement = Requirement(text)
     if requirement.url and not _CONDA_BUILD.fullmatch(requirement.url):
         return _at_address(requirement.name, requirement.url)

@@ -101,6 +101,20 @@ def test_compiled_requirements_say_which_are_direct_and_frozen_ones_do_not(tmp_p
     assert read(write(tmp_path / "frozen.txt", "a==1\nb==1\n")) == ["pkg:pypi/a@1", "pkg:pypi/b@1"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "acme/a\nkit==1.0\ngithub.com/acme/b\n",
+        "- acme/a\n- git@github.com:acme/b.git\n",
+        "acme/a, https://github.com/acme/b/issues?q=a==b\n",
+        "1. [a](https://github.com/acme/a)\n2. acme/b  the parser\n",
+    ],
+)
+def test_a_list_loses_no_repository_however_it_is_typed(tmp_path, text):
+    found = read(write(tmp_path / "list.txt", text))
+    assert found[:2] == ["pkg:github/acme/a direct acme/a", "pkg:github/acme/b direct acme/b"]
+
+
 def test_the_first_lock_format_of_npm_is_a_tree(tmp_path):
     write(tmp_path / "package.json", {"dependencies": {"a": "^1"}})
     nested = {"b": {"version": "github:acme/b#0123"}}
