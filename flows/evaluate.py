@@ -22,7 +22,7 @@ from tasks.history import select_history, submit_history
 from tasks.report.evaluation import report_evaluation
 from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
-from tasks.simulation.checks import check_history
+from tasks.simulation.checks import check_history, refuse_large_request
 from tasks.simulation.files import load_notes
 from tasks.simulation.outside import ScoredFile, read_scored_file
 from tasks.simulation.results import collect_paths
@@ -115,15 +115,17 @@ def _bounds(settings: EvaluateSettings, end: datetime) -> list[datetime]:
 def _select(settings: EvaluateSettings, bounds: list[datetime]) -> tuple[list[Result], list[str]]:
     """Return the history before each bound, of the cohort as chosen at the first, and notes."""
     space, cohort, seed, origin = settings.space, settings.cohort, settings.seed, bounds[0]
+    days, paths, windows = settings.days, settings.paths, settings.windows
+    refuse_large_request(Store(space), cohort, origin, origin, days, paths, seed, windows)
     try:
         first = select_history(space, cohort, origin, origin, seed)
-        checked = check_history(first, origin, settings.days, settings.paths, settings.windows)
+        checked = check_history(first, origin, days, paths, windows)
     except (InputError, NotEnoughData) as error:
         if settings.origin:
             raise
         raise InputError(
-            f"{error} (The origin is {some_windows(settings.windows, settings.days)} before the "
-            "end of the data; fewer --windows make it later.)"
+            f"{error} (The origin is {some_windows(windows, days)} before the end of the "
+            "data; fewer --windows make it later.)"
         ) from error
     later = [submit_history(space, cohort, bound, origin, seed) for bound in bounds[1:]]
     return [first, *gather(later, "Selecting history")], load_notes(checked)

@@ -33,7 +33,7 @@ from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
 from tasks.simulation.checks import check_history
 from tasks.simulation.files import load_notes
-from tasks.simulation.inputs import group_users, load_groups
+from tasks.simulation.inputs import embed_repos, group_users, load_groups
 from tasks.simulation.results import collect_paths
 
 DRAWN = (PAPER, DEFAULT_MODEL)  # the rows whose paths are kept, and shown in the figures
@@ -98,6 +98,8 @@ def reproduce(settings: ReproduceSettings) -> Reproduction:
 def _train_rows(settings: ReproduceSettings, trial: Trial) -> dict[str, Trained]:
     """Submit the training of each row that learns."""
     paper = Paper.from_settings(settings)
+    # The variants share one embedding, which each would otherwise wait to compute.
+    embed_repos(trial.history, trial.origin, paper.input_settings()[1], paper.seed)
     rows: list[Paper | CountFirst] = [
         paper.model_copy(update={"name": row, "variant": variant})
         for row, variant in VARIANTS.items()
@@ -121,7 +123,8 @@ def _histories(settings: ReproduceSettings) -> tuple[Result, Result]:
             f"{last - timedelta(1):%Y-%m-%d}. Give an earlier --origin, or add data."
         )
     try:
-        past, later = (select_history(space, cohort, cut, origin, seed) for cut in (origin, end))
+        past = select_history(space, cohort, origin, origin, seed)
+        later = select_history(space, cohort, end, origin, seed, profiles_before=origin)
     except InputError as error:
         raise InputError(
             f"{error} (The origin is {origin:%Y-%m-%d}; --since and --origin choose the dates.)"

@@ -27,7 +27,7 @@ from tasks.history import select_history
 from tasks.report.simulation import report_simulation
 from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
-from tasks.simulation.checks import check_history
+from tasks.simulation.checks import check_history, refuse_large_request
 from tasks.simulation.files import load_notes
 from tasks.simulation.inputs import embed_repos, group_users
 from tasks.simulation.results import Sampled, collect_inputs, collect_paths, summarise
@@ -63,6 +63,7 @@ def simulate(settings: SimulateSettings) -> Simulation:
     cohort = store.drop_unknown_repos(settings.cohort)  # the watchlist lists the others
     end = store.end(cohort, seed)
     origin, cut = _origins(settings, end)
+    refuse_large_request(store, cohort, origin, cut, days, paths, seed)
     history = past = select_history(settings.space, cohort, origin, cut, seed)
     notes = load_notes(check_history(history, origin, days, paths))
     if cut < origin:

@@ -13,6 +13,7 @@ from models.history.observed import ANY, Observed
 from models.history.vocabulary import ALL_SECONDS, DAY_SECONDS, MEMORY_DAYS, N_TYPES, TYPES
 
 STALE_DAYS = 14
+RECENT_DAYS = 30
 MIN_OBSERVED_DAYS = 7
 PROFILE_COUNTS = ("followers", "following", "repos", "stars", "forks", "impact")
 _PROFILES = pl.Schema(
@@ -151,8 +152,8 @@ class History:
     @cached_property
     def recent_rates(self) -> np.ndarray:
         """Each repository's events an observed day over the last 30, as a rough measure of work."""
-        recent = self.time >= self.origin - 30 * DAY_SECONDS
-        days = self.seen_lately(30)[:, ANY] / DAY_SECONDS
+        recent = self.time >= self.origin - RECENT_DAYS * DAY_SECONDS
+        days = self.seen_lately(RECENT_DAYS)[:, ANY] / DAY_SECONDS
         return np.bincount(self.repo[recent], minlength=len(self)) / days.clip(1)
 
     def seen_lately(self, days: int) -> np.ndarray:

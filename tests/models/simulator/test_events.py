@@ -105,9 +105,22 @@ def test_training_learns_that_a_star_follows_each_push_within_the_hour():
     assert np.median(following.delay) == pytest.approx(600, rel=0.3)
 
 
-def test_heat_is_the_same_for_a_whole_history_and_step_by_step():
+def test_decayed_counts_are_the_same_for_a_whole_history_and_step_by_step():
     time = np.sort(np.random.default_rng(0).pareto(0.4, 50) * 100).astype(np.int64)
     whole = running_decayed_counts(np.repeat([0, 1], 50), np.tile(time, 2))
     plain = [np.exp((time[: n + 1, None] - time[n]) / MEMORIES).sum(axis=0) for n in range(50)]
     assert whole == pytest.approx(np.tile(plain, (2, 1)), rel=1e-5)
     assert next_decayed_counts(whole[:49], np.diff(time)) == pytest.approx(whole[1:50], rel=1e-5)
+
+
+def test_the_usual_groups_know_nothing_of_a_test_period():
+    events = poisson_events([1, 1], 60, types=["Push"])
+
+    def usual_at_the_start(origin):
+        history = history_of(events, origin)
+        known_until = history_of(events, 30).origin
+        groups, vectors = np.where(history.time < known_until, 3, 4), np.zeros((2, 4), np.float32)
+        sequences = Sequences(history, groups, np.zeros((5, 28)), vectors, known_until)
+        return sequences.usual_groups(sequences.first + 5)
+
+    assert torch.equal(usual_at_the_start(60), usual_at_the_start(30))
