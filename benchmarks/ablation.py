@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import numpy as np
 import torch
-from pace import SETTINGS, later_groups
+from pace import SETTINGS
 from split import Split, split_parser
 
 from models.history.history import History
@@ -59,7 +59,7 @@ def main() -> None:
         users = fit_groups(past, GroupSettings(), seed)
         repos = fit_embeddings(past, GraphSettings(), seed)
         before, after = (
-            variants(each, later_groups(users, split, each), users.activity, repos.of(each))
+            variants(each(users, split, each), users.activity, repos.of(each))
             for each in (past, later)
         )
         for name, sequences in before.items():

@@ -18,7 +18,7 @@ import polars as pl
 import torch
 from easy_tpp.config_factory import ModelConfig
 from easy_tpp.model import THP, BaseModel, IntensityFree
-from pace import Pace, Trained, later_groups, train_lstm
+from pace import Pace, Trained, train_lstm
 from split import Split, split_parser
 from torch import Tensor
 
@@ -160,8 +160,10 @@ def predict_peer(model: BaseModel, later: History, targets: np.ndarray, seed: in
 def predict_ours(trained: Trained, split: Split, later: History, targets: np.ndarray) -> Predicted:
     """From the event before each target. Its markers would tell how long the wait is, so they are
     not shown, and a predicted marker is a wrong type."""
-    groups = later_groups(trained.users, split, later)
-    sequences = Sequences(later, groups, trained.users.activity, trained.repos.of(later))
+    groups = trained.users.at_first_sight(later, split.past)
+    sequences = Sequences(
+        later, groups, trained.users.activity, trained.repos.of(later), split.past.origin
+    )
     last = np.flatnonzero(sequences.tokens.type < N_TYPES)[targets - 1]
     following = predict_next(trained.network, sequences, fit_clock(split.past), last)
     return following.type, following.delay

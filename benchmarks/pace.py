@@ -1,14 +1,11 @@
 """Trains count-first's LSTM as the product does, and measures how fast any model trains."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-import polars as pl
 from pytorch_lightning.callbacks import LambdaCallback
 from split import Split
 
-from models.history.history import History
 from models.repos.embeddings import RepoEmbeddings, fit_embeddings
 from models.repos.settings import GraphSettings
 from models.simulator.events.network import EventNetwork
@@ -66,17 +63,3 @@ def train_lstm(split: Split, seed: int) -> Trained:
     began = time.perf_counter()
     network, _ = fit_events(past, sequences, SETTINGS, seed, TrainerOptions([watch], device="cpu"))
     return Trained(users, repos, sequences, network, pace, time.perf_counter() - began)
-
-
-def later_groups(users: UserGroups, split: Split, later: History) -> np.ndarray:
-    """A new user is grouped by their first event alone, as the others are yet to be predicted."""
-    by_time = later.events.with_row_index().sort("time", maintain_order=True)
-    known = by_time.filter(
-        (pl.col("time") < split.past.origin) | pl.col("actor").is_first_distinct()
-    )
-    known = known.sort("index").drop("index")
-    members = known.select("actor", group=users.of_events(replace(later, events=known))).unique(
-        "actor"
-    )
-    groups = later.events.join(members, "actor", "left", nulls_equal=True, maintain_order="left")
-    return groups["group"].to_numpy()
