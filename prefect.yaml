@@ -61,7 +61,9 @@ deployments:
     work_pool: *work_pool
     parameters: *parameters
   - name: refresh
-    description: Bring in what is new, then forecast events and popularity.
+    description: >-
+      Bring in what is new, then forecast events and popularity.
+      The daily schedule reads the GitHub API, and the monthly one reads GH Archive.
     entrypoint: flows.refresh.refresh
     work_pool: *work_pool
     parameters: *parameters

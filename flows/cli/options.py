@@ -5,6 +5,7 @@ the forms of the UI accept and refuse the same things.
 """
 
 import inspect
+import re
 import types
 import typing
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from flows.settings.base import RunSettings
+from flows.settings.order import usual_first
 from flows.settings.problems import problems
 
 COHORT_FLAGS = {"saved": "cohort"}
@@ -27,6 +29,8 @@ METAVARS = {"int": "N", "float": "NUMBER", "str": "TEXT", "datetime": "DATE"}
 
 @dataclass(frozen=True)
 class Option:
+    """One field of the settings, as an option. `path` leads to it through nested groups."""
+
     path: tuple[str, ...]
     field: FieldInfo
     default: Any
@@ -34,10 +38,12 @@ class Option:
 
     @property
     def key(self) -> str:
+        """The name of the option's parameter in Python."""
         return "__".join(self.path)
 
     @property
     def flag(self) -> str:
+        """The option as the user types it."""
         if self.positional:
             return self.path[-1].upper()
         words = self.path
@@ -49,6 +55,7 @@ class Option:
 
     @property
     def group(self) -> tuple[int, str]:
+        """The place and the title of the section of `--help` that lists the option."""
         if self.positional:
             return 0, "Inputs"
         if self.path[0] in RunSettings.model_fields:
@@ -58,6 +65,7 @@ class Option:
         return 2 if self.path[0] == "cohort" else 3, self.path[0].replace("_", " ").capitalize()
 
     def parameter(self, groups: dict[tuple[int, str], Group]) -> inspect.Parameter:
+        """Return the parameter that tells cyclopts to collect this option as text."""
         kinds = list(_kinds(self.field.annotation))
         many = any(kind in (list, tuple, set, frozenset) for kind in kinds)
         switch = kinds == [bool]
@@ -94,6 +102,8 @@ class Option:
 
 
 class Options:
+    """All the options of a settings class."""
+
     def __init__(self, settings: type[BaseModel], positional: tuple[str, ...]) -> None:
         self._settings = settings
         options = list(_options(settings, (), None, positional))
@@ -102,6 +112,7 @@ class Options:
         )
 
     def signature(self) -> inspect.Signature:
+        """Return the signature that cyclopts reads, with `--verbose` last."""
         groups: dict[tuple[int, str], Group] = {}
         parameters = [option.parameter(groups) for option in self.options]
         switch = Parameter(help="Print the details too.", negative=(), group=groups[RUNNING])
@@ -114,6 +125,7 @@ class Options:
         return inspect.Signature([*parameters, verbose])
 
     def settings(self, given: dict[str, Any]) -> Any:
+        """Return the settings for the options that were given, or say what is wrong."""
         values: dict[str, Any] = {}
         for option in self.options:
             if given.get(option.key) is not None:
@@ -122,6 +134,11 @@ class Options:
             return self._settings.model_validate(values, by_name=True)
         except ValidationError as error:
             raise problems(error, self._flag_at) from None
+
+    def for_a_form(self, message: str) -> str:
+        """Return the message with each option named as in the UI's form. Commands stay whole."""
+        fields = {option.flag: f"`{'.'.join(option.path)}`" for option in self.options}
+        return re.sub(r"`[^`]*`|--[\w.-]*\w", lambda found: fields.get(found[0], found[0]), message)
 
     def _flag_at(self, place: tuple[int | str, ...]) -> str:
         for option in self.options:
@@ -133,7 +150,7 @@ class Options:
 def _options(
     model: type[BaseModel], path: tuple[str, ...], defaults: Any, positional: tuple[str, ...]
 ) -> Iterator[Option]:
-    for name, field in model.model_fields.items():
+    for name, field in usual_first(model) if not path else model.model_fields.items():
         default = _default(field, name, defaults)
         if nested := _nested(field):
             yield from _options(nested, (*path, name), default, ())
@@ -167,7 +184,7 @@ def _nested(field: FieldInfo) -> type[BaseModel] | None:
 
 
 def _kinds(annotation: Any) -> Iterator[Any]:
-    """The containers, types and literal choices in an annotation, outermost first."""
+    """Yield the containers, types and literal choices in an annotation, outermost first."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         yield from _kinds(arguments[0])

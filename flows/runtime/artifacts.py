@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,13 +11,16 @@ from prefect.artifacts import create_markdown_artifact
 
 from flows.cli.summaries import summary_of
 from flows.runtime.deployed import is_deployed
+from flows.runtime.output import is_dated_folder
 from flows.server.reports import report_address
 from flows.settings.status import StatusSettings
 from flows.status import status
+from storage.atomic import replacing
 from storage.store.store import Store
-from storage.workspace import Workspace
+from storage.workspace import REPORT, Workspace
 from tasks.runtime.markdown import literal
 from tasks.runtime.outcome import Outcome, Table, cell_text
+from tasks.runtime.result import file_digest
 
 MOST_ROWS = 200
 
@@ -53,11 +57,17 @@ def _report_links(outcome: Outcome, workspace: Workspace) -> list[str]:
     """Return links to the reports, which only the workspace's own server can serve."""
     if Path(os.environ.get("PREFECT_HOME", "")).resolve() != workspace.prefect.resolve():
         return []
-    return [
-        f"[Open the report in {literal(file.parent.name)}]({address})"
-        for file in outcome.files
-        if (address := report_address(workspace.root, file))
-    ]
+    links = []
+    for report in (file for file in outcome.files if file.name == REPORT):
+        kept = report
+        if not is_dated_folder(report.parent, workspace):
+            # A later run may write to the same `out`, so the link leads to this run's own copy.
+            kept = workspace.prefect / "reports" / file_digest(report)[:32] / REPORT
+            with replacing(kept) as draft:
+                shutil.copyfile(report, draft)
+        if address := report_address(workspace.root, kept):
+            links.append(f"[Open the report in {literal(report.parent.name)}]({address})")
+    return links
 
 
 def _key(command: str, title: str) -> str:

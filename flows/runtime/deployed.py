@@ -13,8 +13,8 @@ from flows.runtime.credentials import without_credentials
 # The settings that say most about a run, for its name.
 PERIOD_FIELDS = ("first_month", "last_month", "until", "origin")
 NAMING_FIELDS = ("data", *PERIOD_FIELDS, "search")
-# What Prefect calls a run that nobody named, such as `brave-otter`.
-GENERATED_NAME = re.compile("[a-z]+-[a-z]+")
+# What Prefect and its UI call a run that nobody named: `brave-otter`, or `Brave-Otter`.
+GENERATED_NAME = re.compile("[A-Za-z][a-z]+-[A-Za-z][a-z]+")
 
 
 def is_deployed() -> bool:
@@ -35,14 +35,15 @@ def with_inherited(parameters: dict[str, Any]) -> dict[str, Any]:
         saved = client.read_deployment(run.deployment_id).parameters
         if not run.auto_scheduled:
             saved = {name: value for name, value in saved.items() if name == "workspace"}
-        if (merged := _filled(run.parameters, saved)) != run.parameters:
+        if (merged := filled(run.parameters, saved)) != run.parameters:
             client.update_flow_run(run.id, parameters=merged)
     return parameters | merged
 
 
-def _filled(given: Any, saved: Any) -> Any:
+def filled(given: Any, saved: Any) -> Any:
+    """Return `given` with each blank, however deeply nested, taken from `saved`."""
     if isinstance(given, dict) and isinstance(saved, dict):
-        return given | {name: _filled(given.get(name), value) for name, value in saved.items()}
+        return given | {name: filled(given.get(name), value) for name, value in saved.items()}
     return saved if given in (None, "", []) else given
 
 

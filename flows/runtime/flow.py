@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from prefect import Flow, flow
@@ -11,12 +12,15 @@ from prefect.states import Cancelled
 from prefect.task_runners import ThreadPoolTaskRunner
 from pydantic_core import to_jsonable_python
 
+from flows.cli.options import Options
 from flows.cli.summaries import summary_of
 from flows.runtime.artifacts import publish, publishing_coverage
 from flows.runtime.credentials import without_credentials
 from flows.runtime.deployed import is_deployed, run_name, with_inherited
 from flows.runtime.parameters import settings_from, signature_of
+from flows.server.abandoned import known_to_be_alive
 from flows.settings.base import RunSettings
+from models.errors import NotEnoughData
 from storage.errors import InputError
 from storage.workspace import WORKSPACE_VARIABLE
 from tasks.runtime.run import current_run, in_run, running, stopping_at_interruption
@@ -39,14 +43,22 @@ def command_flow(command: Callable[[Settings], T]) -> Flow[..., T]:
     @functools.wraps(command)
     def body(**parameters: Any) -> Any:
         settings = _anchored(settings_from(parameter.annotation, with_inherited(parameters)))
+        worded = Options(parameter.annotation, ()).for_a_form if is_deployed() else str
         try:
-            with publishing_coverage(settings.space), _own_or_parents_run(settings):
+            with (
+                known_to_be_alive(settings.space),
+                publishing_coverage(settings.space),
+                _own_or_parents_run(settings),
+            ):
                 result = command(settings)
-        except Exception:
+        except Exception as error:
             if in_run() and current_run().stopping.is_set():
                 return Cancelled(message="The run that this one is part of was stopped.")
+            if isinstance(error, InputError | NotEnoughData):
+                error.args = (worded(str(error)),)
             raise
-        publish(name, summary_of(command.__module__, result), settings.space)
+        outcome = summary_of(command.__module__, result).in_full()
+        publish(name, replace(outcome, notes=list(map(worded, outcome.notes))), settings.space)
         return result
 
     body.__signature__ = signature_of(parameter.annotation)  # type: ignore[attr-defined]

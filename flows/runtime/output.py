@@ -1,6 +1,7 @@
 """Where a command writes the files that its user keeps."""
 
 import itertools
+import re
 import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -9,10 +10,11 @@ from pathlib import Path
 from flows.settings.base import ModelRunSettings
 from storage.atomic import replacing
 from storage.errors import InputError
+from storage.workspace import Workspace
 
 
 def output_folder(settings: ModelRunSettings, command: str) -> Path:
-    """The folder given as `out`, or else a new dated one: two runs never get the same."""
+    """Return the folder given as `out`, or else a new dated one that no other run gets."""
     if settings.out:
         folder = settings.space.resolve(settings.out)
         if folder.is_file():
@@ -29,6 +31,12 @@ def output_folder(settings: ModelRunSettings, command: str) -> Path:
             continue
         break
     return folder
+
+
+def is_dated_folder(path: Path, workspace: Workspace) -> bool:
+    """Return whether the path is in a folder that `output_folder` made for a single run."""
+    place = path.relative_to(workspace.runs) if path.is_relative_to(workspace.runs) else ""
+    return bool(re.match(r"\d{4}-\d\d-\d\d-\d{6}-", str(place)))
 
 
 def deliver(files: Sequence[Path], folder: Path) -> list[Path]:

@@ -5,25 +5,26 @@ builds its forms from them, so a single `settings` parameter would serve both ba
 """
 
 import inspect
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
-from flows.settings.base import ModelRunSettings, RunSettings
+from flows.settings.order import is_tuning, usual_first
 from flows.settings.problems import problems
 
 Settings = TypeVar("Settings", bound=BaseModel)
-USUAL = ("cohort", "origin", "days", "windows", "paths", "model")
 
 
 def signature_of(settings: type[BaseModel]) -> inspect.Signature:
-    fields = sorted(settings.model_fields.items(), key=lambda item: _rank(*item))
-    return inspect.Signature([_parameter(name, field) for name, field in fields])
+    """Return a keyword parameter for each field. Prefect makes its form from this signature."""
+    return inspect.Signature([_parameter(name, field) for name, field in usual_first(settings)])
 
 
 def settings_from(settings: type[Settings], parameters: dict[str, Any]) -> Settings:
-    defaults = {name: _default(field) for name, field in settings.model_fields.items()}
+    """Return the settings for a flow's parameters, or say in words what is wrong with them."""
+    defaults = {name: _default(name, field) for name, field in settings.model_fields.items()}
     given = {name: value for name, value in parameters.items() if value != defaults[name]}
     try:
         return settings.model_validate(_without_blanks(given), by_name=True)
@@ -31,23 +32,13 @@ def settings_from(settings: type[Settings], parameters: dict[str, Any]) -> Setti
         raise problems(error, lambda place: ".".join(map(str, place))) from None
 
 
-def _rank(name: str, field: FieldInfo) -> tuple[int, int]:
-    """What must be given comes first, then the usual, and how to run it last."""
-    if field.is_required():
-        return 0, 0
-    if name in USUAL:
-        return 1, USUAL.index(name)
-    if name in RunSettings.model_fields:
-        return 5, 0
-    if name in ModelRunSettings.model_fields:
-        return 3, 0
-    return (4 if isinstance(_default(field), BaseModel) else 2), 0
-
-
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
-    default = _default(field)
+    default = _default(name, field)
     annotation: Any = field.rebuild_annotation()
-    if default is None:
+    if field.annotation in (date, date | None):
+        # The UI's date field drops, without a word, whatever it cannot read.
+        annotation, default = str | None, str(default or "")
+    elif default is None:
         annotation = annotation | None
     described = Field(description=field.description, json_schema_extra=field.json_schema_extra)
     return inspect.Parameter(
@@ -58,7 +49,10 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     )
 
 
-def _default(field: FieldInfo) -> Any:
+def _default(name: str, field: FieldInfo) -> Any:
+    if is_tuning(name, field):
+        # The form then folds the group away, and sends none of its defaults.
+        return None
     if field.is_required():
         return inspect.Parameter.empty
     default = field.get_default(call_default_factory=True)
@@ -69,7 +63,7 @@ def _default(field: FieldInfo) -> Any:
 
 
 def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:
-    """A form sends a field that was cleared as empty text."""
+    """Drop the fields that were cleared, which a form sends as empty text."""
     return {
         name: _without_blanks(value) if isinstance(value, dict) else value
         for name, value in values.items()

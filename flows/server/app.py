@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from flows.server import database
+from flows.server.busy import repeating_when_busy
 from flows.server.guard import only_own_pages
 from flows.server.process import PASSWORD
 from flows.server.reports import with_reports
 
 
 def main() -> None:
+    """Serve on the socket, and as the kind of server, that the command line names."""
     # Importing makes millions of objects that all stay; collecting among them is wasted time.
     gc.disable()
     import uvicorn
@@ -25,6 +27,7 @@ def main() -> None:
     app: Any = create_app(ephemeral=sys.argv[2] == "temporary")
     password = os.environ.get(PASSWORD)
     if sys.argv[2] != "temporary":
+        app = repeating_when_busy(app)
         # Not the working directory's parent, which is elsewhere if `prefect` is a symbolic link.
         app = with_reports(app, Path(os.environ["PREFECT_HOME"]).parent, password)
     if not password:

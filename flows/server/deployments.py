@@ -41,10 +41,14 @@ SCHEDULES = {
         _paused("daily-api", "0 5 * * *", data="api"),
     ],
 }
+# The UI shows only the time of a schedule, and not its name.
+SCHEDULES_EXPLAINED = {
+    "refresh": " The daily schedule reads the GitHub API, and the monthly one reads GH Archive."
+}
 
 
 async def deployments(client: PrefectClient, workspace: Workspace) -> list[RunnerDeployment]:
-    """Ready to apply: new code and forms, with all that the user has edited left as it is."""
+    """Return the deployments with new code and forms, and with the user's edits as they are."""
     found = []
     for command in COMMANDS:
         if command.name not in DEPLOYED:
@@ -52,7 +56,7 @@ async def deployments(client: PrefectClient, workspace: Workspace) -> list[Runne
         deployment = RunnerDeployment.from_flow(
             pkgutil.resolve_name(command.run),
             name=command.name,
-            description=command.summary,
+            description=command.summary + SCHEDULES_EXPLAINED.get(command.name, ""),
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
         try:
@@ -61,6 +65,7 @@ async def deployments(client: PrefectClient, workspace: Workspace) -> list[Runne
             deployment.schedules = list(SCHEDULES.get(command.name, []))
         else:
             deployment.paused = existing.paused
+            deployment.description = existing.description
             deployment.tags = existing.tags
             deployment.parameters = existing.parameters
             # Only the fields that are set get updated.

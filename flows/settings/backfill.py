@@ -4,9 +4,9 @@ import calendar
 import re
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from flows.settings.base import RunSettings
 from storage.errors import InputError
@@ -14,21 +14,27 @@ from storage.names import parse_repo
 
 ARCHIVE = "https://data.gharchive.org"
 _PATTERN = r"^(\d{4})-(\d\d?)(?:-(\d\d?))?$"
-# For the forms of the UI. As a constraint of the field, its error would show only the pattern.
-_MONTH_OR_DAY: dict[str, Any] = {"pattern": _PATTERN}
+
+
+def _address_or_folder(source: str | Path) -> str | Path:
+    if re.match(r"(?i)https?://[^/]", str(source)):
+        return str(source)
+    if "://" in str(source):
+        raise ValueError("give an http or https address, or a folder")
+    return Path(source)
+
+
+ArchiveSource = Annotated[str | Path, AfterValidator(_address_or_folder)]
 
 
 class BackfillSettings(RunSettings):
-    first_month: str = Field(
-        description="The first month, as 2024-01, or day, as 2024-01-15.",
-        json_schema_extra=_MONTH_OR_DAY,
-    )
+    """Which hours of GH Archive to store, and where to get them."""
+
+    first_month: str = Field(description="The first month, as 2024-01, or day, as 2024-01-15.")
     last_month: str | None = Field(
-        default=None,
-        description="The last month or day, included. By default, the first.",
-        json_schema_extra=_MONTH_OR_DAY,
+        default=None, description="The last month or day, included. By default, the first."
     )
-    source: str | Path = Field(
+    source: ArchiveSource = Field(
         default=ARCHIVE, description="The archive or a mirror of it: an address, or a folder."
     )
     repo: list[str] = Field(default=[], description="Keep only these repositories (owner/name).")
@@ -55,15 +61,6 @@ class BackfillSettings(RunSettings):
         if text is not None:
             _days(text)
         return text
-
-    @field_validator("source")
-    @classmethod
-    def _address_or_folder(cls, source: Any) -> str | Path:
-        if re.match(r"(?i)https?://[^/]", str(source)):
-            return str(source)
-        if "://" in str(source):
-            raise ValueError("give an http or https address, or a folder")
-        return Path(source)
 
     @field_validator("repo")
     @classmethod

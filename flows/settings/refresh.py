@@ -6,21 +6,24 @@ from typing import Literal
 from pydantic import Field
 
 from flows.settings import popularity
-from flows.settings.backfill import ARCHIVE, BackfillSettings
+from flows.settings.backfill import ARCHIVE, ArchiveSource, BackfillSettings
 from flows.settings.simulate import SimulateSettings, SimulatorSettings
 from models.registry import DEFAULT_MODEL, ModelName
 
 
 class RefreshSettings(SimulatorSettings):
+    """What to bring in, and the settings of the two forecasts."""
+
     data: Literal["archive", "api"] = Field(
-        description="Where new events come from: GH Archive, or the GitHub API for a saved cohort."
+        default="api",
+        description="Where new events come from: GH Archive, or the GitHub API for a saved cohort.",
     )
     until: date | None = Field(
         default=None,
         description="The last day to bring in. By default the last whole month (archive) or day "
         "(API) before the time that the run was scheduled for.",
     )
-    source: str = Field(
+    source: ArchiveSource = Field(
         default=ARCHIVE, description=BackfillSettings.model_fields["source"].description
     )
     model: ModelName = Field(

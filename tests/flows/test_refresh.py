@@ -23,7 +23,7 @@ def test_refresh_catches_up_across_a_month_and_a_second_one_has_nothing_to_do(cl
         line += ("--owner", "https://github.com/synthetic-org-0")
         cli(*line)
         assert {hour[:10] for hour in archive.asked()} == {"2024-01-31", "2024-02-01"}
-        assert cli(*line).computed == []
+        assert sorted(cli(*line).computed) == ["popularity", "simulate"]  # the subflows alone
         assert archive.asked() == []
     assert sum(source.events for source in Store(cli.workspace).sources().values()) == len(events)
     assert origins(tmp_path) == {date(2024, 2, 2)}

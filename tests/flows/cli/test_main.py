@@ -58,7 +58,7 @@ def test_each_run_gets_its_own_dated_folder(cli):
     ("line", "message"),
     [
         ("toy a --training.epochs 0", "--training.epochs: Input should be greater than 0"),
-        ("toy a --origin yesterday", "--origin: Input should be a valid date"),
+        ("toy a --origin yesterday", "--origin: this is not a date"),
         ("toy a --model c", "--model: Input should be 'a' or 'b'"),
         ("toy a --top many", "--top: Input should be a valid integer"),
         ("toy a --force nothing", "there is no stage nothing"),

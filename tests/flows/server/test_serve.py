@@ -119,6 +119,7 @@ def test_a_schedule_fires_and_inherits_what_it_leaves_blank(served, archive):
     state = served.finished(run["id"])["state_name"]
     edit(parameters=backfill["parameters"])
     assert state == "Completed"
+    assert served.api("GET", f"/flow_runs/{run['id']}")["parameters"]["repo"] == [repo]
     stored = Store(Workspace(served.workspace)).sources("2022-01-01").values()
     assert len(stored) == 24
     assert sum(hour.events for hour in stored) == events.filter(repo=repo).height < events.height
@@ -228,6 +229,38 @@ def test_only_reports_inside_the_workspace_are_served(served, tmp_path):
     assert status("kept/notes.html") == 404
 
 
+def test_a_mistyped_date_fails_the_run_in_words_and_a_typed_name_stays(served):
+    with browser_page() as page:
+        page.goto(
+            f"{served.address}/deployments/deployment/{served.deployment('simulate')['id']}/run"
+        )
+        page.get_by_role("textbox", name="Run Name").fill("Before the release")
+        form = page.get_by_role("tabpanel", name="Form")
+        form.get_by_role("tabpanel", name="str").get_by_role("textbox").fill("2024-11-31")
+        page.get_by_role("button", name="Submit").click()
+        [run] = eventually(lambda: served.runs(name={"any_": ["Before the release"]}))
+    run = served.finished(run["id"])
+    assert "origin: this is not a date" in run["state"]["message"]
+    assert run["name"] == "Before the release"
+
+
+def test_a_run_that_was_killed_in_a_terminal_is_marked_as_crashed(served, archive):
+    publish(archive, date(2020, 1, 1), days=1)
+    released = threading.Event()
+    archive.faults["2020-01-01-0"].append(lambda *request: released.wait() and hang_up(*request))
+    line = [GITEVOLVE, "backfill", "2020-01-01", "--source", archive.url]
+    command = subprocess.Popen([*line, "--workspace", served.workspace], env=without_server())
+    try:
+        eventually(lambda: len(archive.requests) > 5)
+        children = psutil.Process(command.pid).children()
+    finally:
+        command.kill()
+        released.set()
+    [run] = served.runs(name={"like_": "backfill 2020-01-01"})
+    assert served.finished(run["id"])["state_name"] == "Crashed"
+    assert eventually(lambda: all(has_ended(child.pid) for child in children))
+
+
 def test_forms_describe_and_check_their_fields(served):
     for name in DEPLOYED:
         fields = served.deployment(name)["parameter_openapi_schema"]["properties"]
@@ -313,6 +346,7 @@ def test_edits_survive_a_restart_and_a_password_is_enforced(served):
     served.api("PATCH", f"{path}/schedules/{edited['id']}", active=True, schedule=leap_day)
     served.api("DELETE", f"{path}/schedules/{deleted['id']}")
     served.api("PATCH", path, parameters=refresh["parameters"] | {"seed": 7}, concurrency_limit=1)
+    served.api("PATCH", path, description="Ours.")
     abandoned = served.run("backfill", state={"type": "PENDING"}, first_month="2018-01")
 
     assert served.stop() == 0
@@ -328,5 +362,5 @@ def test_edits_survive_a_restart_and_a_password_is_enforced(served):
     [schedule] = refresh["schedules"]
     assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 0 29 2 *")
     assert (refresh["parameters"]["seed"], refresh["paused"]) == (7, False)
-    assert refresh["global_concurrency_limit"]["limit"] == 1
+    assert (refresh["global_concurrency_limit"]["limit"], refresh["description"]) == (1, "Ours.")
     assert served.finished(abandoned)["state_name"] == "Crashed"
