@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from flows.server import database
-from flows.server.busy import repeating_when_busy
+from flows.server.busy import waiting_for_the_database
 from flows.server.guard import only_own_pages
 from flows.server.process import PASSWORD
 from flows.server.reports import with_reports
@@ -27,7 +27,7 @@ def main() -> None:
     app: Any = create_app(ephemeral=sys.argv[2] == "temporary")
     password = os.environ.get(PASSWORD)
     if sys.argv[2] != "temporary":
-        app = repeating_when_busy(app)
+        app = waiting_for_the_database(app)
         # Not the working directory's parent, which is elsewhere if `prefect` is a symbolic link.
         app = with_reports(app, Path(os.environ["PREFECT_HOME"]).parent, password)
     if not password:

@@ -1,56 +1,31 @@
-"""Repeats a request that Prefect turned away because its SQLite database was busy.
+"""Makes changes to deployments, such as Submit, wait their turn for the SQLite database.
 
-Prefect's Python client repeats such a request by itself, but its UI shows the error.
+Prefect begins them as readers, and SQLite fails a reader at once if it cannot become the writer.
+The server then answers 503, which Prefect's Python client repeats but its UI shows as an error.
 """
 
-import asyncio
-import logging
-from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from flows.server.guard import Application
 
-BUSY = 503
-SECONDS_TO_PAUSE = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+_is_writing = ContextVar("is_writing", default=False)
 
 
-def repeating_when_busy(app: Application) -> Application:
-    """Wrap the server so that a request gets 503 only after several attempts."""
-    from starlette.requests import Request
+def waiting_for_the_database(app: Application) -> Application:
+    """Wrap the server so that these requests take the write lock first, and so can wait for it."""
+    from sqlalchemy import Engine, event
+
+    @event.listens_for(Engine, "before_cursor_execute", retval=True, named=True)
+    def begin_as_writer(statement: str, parameters: Any, **_: Any) -> tuple[str, Any]:
+        is_raised = _is_writing.get() and statement == "BEGIN DEFERRED"
+        return "BEGIN IMMEDIATE" if is_raised else statement, parameters
 
     async def patient(scope: Any, receive: Any, send: Any) -> None:
-        if scope["type"] != "http" or scope["method"] == "GET":
+        token = _is_writing.set(scope.get("path", "").startswith("/api/deployments"))
+        try:
             await app(scope, receive, send)
-            return
-        body = await Request(scope, receive).body()
-        for pause in (*SECONDS_TO_PAUSE, None):
-            answer = await _attempt(app, dict(scope), body, receive)
-            if pause is None or answer[0]["status"] != BUSY:
-                break
-            await asyncio.sleep(pause)
-        for message in answer:
-            await send(message)
+        finally:
+            _is_writing.reset(token)
 
     return patient
-
-
-async def _attempt(app: Application, scope: Any, body: bytes, receive: Any) -> list[Any]:
-    """Return the messages of the server's answer to one copy of the request."""
-    request: Iterator[Any] = iter([{"type": "http.request", "body": body}])
-    answer: list[Any] = []
-
-    async def replay() -> Any:
-        return next(request, None) or await receive()
-
-    async def keep(message: Any) -> None:
-        answer.append(message)
-
-    try:
-        await app(scope, replay, keep)
-    except Exception:
-        # Starlette raises the error again after it has answered.
-        if not answer:
-            raise
-        if answer[0]["status"] != BUSY:
-            logging.getLogger("uvicorn.error").exception("A request failed.")
-    return answer

@@ -236,7 +236,7 @@ def test_a_mistyped_date_fails_the_run_in_words_and_a_typed_name_stays(served):
         )
         page.get_by_role("textbox", name="Run Name").fill("Before the release")
         form = page.get_by_role("tabpanel", name="Form")
-        form.get_by_role("tabpanel", name="str").get_by_role("textbox").fill("2024-11-31")
+        form.get_by_role("tabpanel", name="str").get_by_role("textbox").first.fill("2024-11-31")
         page.get_by_role("button", name="Submit").click()
         [run] = eventually(lambda: served.runs(name={"any_": ["Before the release"]}))
     run = served.finished(run["id"])
