@@ -6,6 +6,7 @@ from tasks.runtime.outcome import Outcome
 
 
 def export(settings: ExportSettings) -> Outcome:
+    """Write the cohort's stored events to a Parquet or CSV file."""
     store, path = Store(settings.space), settings.space.resolve(settings.file)
     events = store.export(settings.cohort, path, settings.seed)
     notes = [f"Exported {events:,} events.", *store.missing(settings.cohort)]

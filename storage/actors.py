@@ -87,7 +87,7 @@ def _standard_logins(actors: pl.Series) -> pl.Series:
 
 @cache
 def _by_address() -> dict[str, str]:
-    """A store may hold these addresses as pseudonyms, if it was written before they were known."""
+    """Map known addresses to their bots, also as the pseudonyms that older stores hold."""
     return _ADDRESSES | {_pseudonym(address): bot for address, bot in _ADDRESSES.items()}
 
 

@@ -32,6 +32,7 @@ class Cohort(BaseModel):
 
 
 def cohort_path(workspace: Workspace, name: str) -> Path:
+    """Return the file of a saved cohort, refusing a name that could not be a file's."""
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise InputError(
             f"{name!r} cannot name a cohort. Use up to 100 letters, digits, dots and dashes."
@@ -40,6 +41,7 @@ def cohort_path(workspace: Workspace, name: str) -> Path:
 
 
 def save_cohort(workspace: Workspace, name: str, repos: Iterable[str]) -> Path:
+    """Save repositories' names under a cohort's name, and return the file."""
     path = cohort_path(workspace, name)
     with replacing(path) as draft:
         draft.write_text("".join(f"{repo}\n" for repo in sorted(set(repos))), encoding="utf-8")
@@ -47,10 +49,12 @@ def save_cohort(workspace: Workspace, name: str, repos: Iterable[str]) -> Path:
 
 
 def saved_cohorts(workspace: Workspace) -> list[str]:
+    """Return the names of the workspace's saved cohorts."""
     return sorted(file.stem for file in workspace.cohorts.glob("[!.]*.txt"))
 
 
 def load_cohort(workspace: Workspace, name: str) -> list[str]:
+    """Return the repositories of a saved cohort."""
     path = cohort_path(workspace, name)
     if not path.exists():
         known = ", ".join(saved_cohorts(workspace))

@@ -8,7 +8,7 @@ GITHUB_FOUNDED = datetime(2007, 10, 1, tzinfo=UTC)
 
 
 def midnight(day: date) -> datetime:
-    """The moment at which the day begins."""
+    """Return the moment at which the day begins."""
     return datetime.combine(day, time(), UTC)
 
 

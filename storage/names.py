@@ -24,11 +24,11 @@ def parse_repo(text: str) -> str:
 
 
 def parse_owner(text: str) -> str:
-    """A login, or the address of its page, as a login in lower case."""
+    """Return a login, or the address of its page, as a login in lower case."""
     return text.strip().rstrip("/").rpartition("/")[2].removeprefix("@").lower()
 
 
 def some_names(names: Sequence[str], most: int = NAMES_SHOWN) -> str:
-    """The first few, for a message."""
+    """Return the first few names and the number of the others, for a message."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -7,8 +7,10 @@ _RISKY = r"[=+\-@\t\r']"
 
 
 def guard(text: pl.Expr) -> pl.Expr:
+    """Put an apostrophe before text that a spreadsheet would run."""
     return text.str.replace(f"^({_RISKY})", "'${1}")
 
 
 def unguard(text: pl.Expr) -> pl.Expr:
+    """Take off the apostrophe that `guard` added."""
     return text.str.replace(f"^'({_RISKY})", "${1}")

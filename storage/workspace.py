@@ -15,14 +15,18 @@ def default_root() -> Path:
 
 @dataclass(frozen=True)
 class Workspace:
+    """Names the folders of a workspace. It creates none of them."""
+
     root: Path
 
     @property
     def store(self) -> Path:
+        """The event store."""
         return self.root / "store"
 
     @property
     def cohorts(self) -> Path:
+        """The saved lists of repositories."""
         return self.root / "cohorts"
 
     @property
@@ -32,20 +36,24 @@ class Workspace:
 
     @property
     def cache(self) -> Path:
+        """The results of stages, which can all be computed again."""
         return self.root / "cache"
 
     @property
     def runs(self) -> Path:
+        """The default place for each run's results."""
         return self.root / "runs"
 
     @property
     def forecasts(self) -> Path:
+        """Earlier forecasts, with which the next are compared."""
         return self.root / "forecasts"
 
     @property
     def prefect(self) -> Path:
+        """Prefect's run history."""
         return self.root / "prefect"
 
     def resolve(self, path: Path) -> Path:
-        """Paths in flow parameters are absolute or relative to the workspace."""
+        """Return a flow's path parameter, which is absolute or relative to the workspace."""
         return self.root / path.expanduser()

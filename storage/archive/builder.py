@@ -9,6 +9,8 @@ ROWS_AT_ONCE = 4096
 
 
 class Builder:
+    """Collects Python values, and turns them into columns a few thousand rows at a time."""
+
     def __init__(self, schema: pl.Schema) -> None:
         self.height = 0
         self._schema = schema
@@ -17,6 +19,7 @@ class Builder:
         self._tables = [schema.to_frame()]
 
     def add_columns(self, columns: dict[str, list[Any]]) -> None:
+        """Add rows that are given as one list for each column."""
         for name, values in columns.items():
             self._columns[name] += values
         self.height += len(values)
@@ -25,11 +28,12 @@ class Builder:
             self._convert()
 
     def add_rows(self, values: list[Any]) -> None:
-        """Rows laid end to end. A tuple for each would keep the garbage collector busy."""
+        """Add rows laid end to end, since a tuple for each would busy the garbage collector."""
         width = len(self._schema)
         self.add_columns({name: values[at::width] for at, name in enumerate(self._schema)})
 
     def build(self) -> pl.DataFrame:
+        """Return all the rows as one table."""
         self._convert()
         return pl.concat(self._tables, rechunk=True)
 

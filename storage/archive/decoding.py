@@ -26,7 +26,7 @@ _API_RECORD = re.compile(r'\{\s*"id"\s*:\s*"\d+"\s*,\s*"type"')
 
 
 def decode_sound(block: bytes | memoryview) -> list[Event] | None:
-    """The block's events, or None if any record needs `decode_each`."""
+    """Return the block's events, or None if any record needs `decode_each`."""
     try:
         return _EVENT.decode_lines(block)
     except _UNREADABLE:
@@ -34,7 +34,7 @@ def decode_sound(block: bytes | memoryview) -> list[Event] | None:
 
 
 def decode_each(block: bytes | memoryview) -> Iterator[Event | None]:
-    """Each record of the block, with None for one that cannot be read."""
+    """Yield each record of the block, with None for one that cannot be read."""
     for match in _LINE.finditer(block):
         line = match[0].strip()
         if event := _decode(line):
@@ -45,11 +45,12 @@ def decode_each(block: bytes | memoryview) -> Iterator[Event | None]:
 
 
 def decode_pages(text: str) -> Iterator[Event | None]:
-    """Each record of arrays or indented objects, as the API, `gh api` and `jq` print them."""
+    """Yield each record of arrays or indented objects, as the API, `gh api` and `jq` print them."""
     return (_from_value(value) for value in page_values(text))
 
 
 def page_values(text: str) -> Iterator[Any]:
+    """Yield the JSON values of saved pages, with None for each stretch that cannot be read."""
     position = 0
     while (gap := _BETWEEN_ITEMS.match(text, position)) and gap.end() < len(text):
         try:
@@ -74,7 +75,7 @@ def _decode(record: bytes) -> Event | None:
 
 
 def _salvage(piece: bytes) -> Iterator[Event | None]:
-    """A whole record at either end of a piece is kept; whatever else is there counts once."""
+    """Yield any whole record at either end of a damaged piece, and one None for the rest."""
     text = piece.decode(errors="replace")
     first, length = _leading_event(text)
     if first:
@@ -96,7 +97,7 @@ def _leading_event(text: str) -> tuple[Event | None, int]:
 
 
 def _last_object(text: str) -> int | None:
-    """Where the object that ends the text begins. Read backwards, damage before it is harmless."""
+    """Return where the text's last object begins, reading backwards to pass over any damage."""
     depth = 0
     if text.endswith("}"):
         for token in _REVERSED_TOKEN.finditer(text[::-1]):
@@ -107,7 +108,7 @@ def _last_object(text: str) -> int | None:
 
 
 def _from_value(value: Any) -> Event | None:
-    """Forgives what does not change the event: bad text, null parts, an odd payload."""
+    """Return a JSON value as an event, despite bad text, null parts or an odd payload."""
     if not isinstance(value, dict) or not str(value.get("type")).endswith("Event"):
         return None
     try:

@@ -19,9 +19,11 @@ class Filter:
 
     @property
     def keeps_all(self) -> bool:
+        """Whether it names nothing, and so keeps every repository."""
         return not (self.repos or self.owners)
 
     def includes(self, other: "Filter") -> bool:
+        """Return whether it keeps everything that the other filter does."""
         if self.keeps_all or other.keeps_all:
             return self.keeps_all
         return other.owners <= self.owners and all(
@@ -34,6 +36,7 @@ class Filter:
         return Filter(self.repos | other.repos, self.owners | other.owners, self.ids | other.ids)
 
     def apply(self, events: pl.DataFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Return the events and the facts of the repositories that it keeps."""
         if self.keeps_all:
             return events, facts
         name = pl.col("repo").str.to_lowercase()
@@ -44,7 +47,7 @@ class Filter:
         return events.filter(kept), facts.filter(kept)
 
     def scope(self) -> pl.DataFrame:
-        """The rows of a coverage table, without types or times."""
+        """Return what it keeps as the rows of a coverage table, without types or times."""
         rows = [
             *((repo_id, None, None) for repo_id in sorted(self.ids)),
             *((None, repo, None) for repo in sorted(self.repos)),
@@ -54,11 +57,13 @@ class Filter:
         return pl.DataFrame(rows or [(None, None, None)], schema=schema, orient="row")
 
     def to_note(self) -> str:
+        """Return it as text, to be stored with each hour that it filtered."""
         parts = {"repos": sorted(self.repos), "owners": sorted(self.owners)}
         return "" if self.keeps_all else json.dumps(parts)
 
     @classmethod
     def from_note(cls, note: str | None) -> "Filter":
+        """Return the filter that `to_note` wrote."""
         parts = json.loads(note or "{}")
         return cls(frozenset(parts.get("repos", ())), frozenset(parts.get("owners", ())))
 

@@ -28,7 +28,7 @@ class Period:
     length: timedelta
 
     def readings(self, pacific: bool) -> list[tuple[datetime, datetime]]:
-        """The UTC intervals it may mean: two for the hour that repeats when summer time ends."""
+        """Return the UTC intervals it may mean: two for the hour that repeats each autumn."""
         if not pacific:
             start = self.first.replace(tzinfo=UTC)
             return [(start, start + self.length)]
@@ -43,6 +43,7 @@ class Period:
 
 
 def named_period(file_name: str) -> Period | None:
+    """Return the hour, day or month that a file's name stands for, if any."""
     if not (found := _NAME.fullmatch(file_name)):
         return None
     year, month, day, hour = found.groups()[:4]
@@ -58,11 +59,12 @@ def named_period(file_name: str) -> Period | None:
 
 
 def hour_name(clock: datetime) -> str:
+    """Return the archive's name for an hour, such as 2024-01-15-7."""
     return f"{clock:%Y-%m-%d}-{clock.hour}"
 
 
 def hours_of(day: date) -> dict[str, datetime]:
-    """The names of the files that hold a UTC day, each with the UTC hour it begins at."""
+    """Map the names of the files that hold a UTC day to the UTC hour at which each begins."""
     hours: dict[str, datetime] = {}
     for number in range(24):
         hour = datetime.combine(day, time(number), UTC)

@@ -19,7 +19,7 @@ from storage.schema import COVERAGE, REPO_FACTS, USER_FACTS, Batch
 
 
 def is_archive(path: Path) -> bool:
-    """Whether the file holds GitHub's own event records, rather than the rows of a table.
+    """Return whether the file holds GitHub's own event records, and not the rows of a table.
 
     A failed download counts as one, so that reading it says what is wrong.
     """
@@ -36,7 +36,7 @@ def is_archive(path: Path) -> bool:
 
 
 def read_archive(path: Path, only: Filter = EVERYTHING, label: str | None = None) -> Batch:
-    """The file is read as `events` is consumed; the other fields are filled in at its end.
+    """Return a file as a batch, whose other fields are filled in once `events` is consumed.
 
     `label` stands for the file in messages.
     """
@@ -54,7 +54,7 @@ def _is_event(record: dict[str, Any]) -> bool:
 
 
 def _excerpt_name(path: Path, label: str) -> str:
-    """Pages saved on different days often share a file name, and must not replace each other."""
+    """Return a name that includes the content's hash, since saved pages often share a file name."""
     with unpacked(path, label), path.open("rb") as file:
         return f"{path.name}-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
 

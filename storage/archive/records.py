@@ -10,11 +10,15 @@ Number = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 class Account(Struct, gc=False, frozen=True):
+    """The actor of an event."""
+
     id: Number | None = None
     login: str | None = None
 
 
 class User(Struct, gc=False):
+    """An account as payloads describe it, with its type."""
+
     id: Number | None = None
     login: str | None = None
     type: str | None = None
@@ -25,6 +29,8 @@ class Organization(Struct, gc=False):
 
 
 class Repo(Struct, gc=False, frozen=True):
+    """The repository of an event."""
+
     id: Number | None = None
     name: str | None = None
 
@@ -42,20 +48,28 @@ class Profile(Struct, gc=False):
 
 
 class Branch(Struct, gc=False):
+    """The head or the base of a pull request."""
+
     repo: Profile | None = None
 
 
 class PullRequest(Struct, gc=False):
+    """A pull request: whether it was merged, and its two repositories."""
+
     merged: bool | None = None
     head: Branch | None = None
     base: Branch | None = None
 
 
 class Comment(Struct, gc=False):
+    """A comment, of which only the author is read."""
+
     user: User | None = None
 
 
 class Payload(Struct, gc=False, frozen=True):
+    """The fields that are read from the payload of any type of event."""
+
     action: str | None = None
     ref_type: str | None = None
     description: str | None = None
@@ -81,6 +95,8 @@ class Event(Struct, gc=False):
 
 
 class TimelineRepo(Struct, gc=False, frozen=True):
+    """A repository as every Timeline record describes it."""
+
     id: Number | None = None
     name: str | None = None
     owner: str | None = None

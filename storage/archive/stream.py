@@ -32,7 +32,7 @@ _ARRAY_OR_INDENTED = re.compile(rb"\s*(\[|\{\s*\n)")
 
 @contextmanager
 def unpacked(path: Path, label: str) -> Iterator[BufferedIOBase]:
-    """The file's content. Browsers unpack downloads and keep the name, so the bytes decide."""
+    """Yield the file's content. Its bytes decide whether to unpack it, as names often mislead."""
     try:
         with path.open("rb") as file:
             yield igzip.IGzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
@@ -47,6 +47,7 @@ def unpacked(path: Path, label: str) -> Iterator[BufferedIOBase]:
 
 
 def as_text(content: bytes) -> str:
+    """Decode JSON in UTF-8, UTF-16 or UTF-32, replacing bytes that are invalid."""
     return content.decode(json.detect_encoding(content), errors="replace")
 
 
@@ -90,7 +91,7 @@ class Records:
             yield self._readable(some)
 
     def _blocks(self, head: bytes, content: BufferedIOBase) -> Iterator[memoryview]:
-        """Whole records, in one reused buffer."""
+        """Yield blocks of whole records, in one reused buffer."""
         buffer = bytearray(head) + bytearray(BLOCK_BYTES)
         held = len(head)
         while count := content.readinto(memoryview(buffer)[held : held + BLOCK_BYTES]):
@@ -134,7 +135,7 @@ class Records:
 
 
 def _last_boundary(buffer: bytearray, end: int, fresh: int) -> int:
-    """Where the last, perhaps unfinished, record begins. Bytes before `fresh` were searched."""
+    """Return where the last, perhaps unfinished, record begins. `fresh` is where new bytes do."""
     if cut := buffer.rfind(b"\n", 0, end) + 1:
         return cut
     # Some old hours have no line breaks at all.

@@ -26,6 +26,7 @@ class Converted(Event, gc=False):
 
 
 def convert(record: TimelineEvent) -> Converted:
+    """Return a Timeline record as an event with an id of its own."""
     payload = msgspec.json.decode(record.payload)
     payload = payload if isinstance(payload, dict) else {}
     return Converted(
@@ -41,7 +42,7 @@ def convert(record: TimelineEvent) -> Converted:
 
 
 def readable_payload(payload: dict[str, Any]) -> Payload:
-    """The fields that have their usual shape: an unknown type may give them any other."""
+    """Return the fields that have their usual shape, since an unknown type may use any other."""
     fields = {}
     for name in payload.keys() & Payload.__struct_fields__:
         try:
@@ -52,6 +53,7 @@ def readable_payload(payload: dict[str, Any]) -> Payload:
 
 
 def repo_in_url(url: str | None) -> str | None:
+    """Return the owner/name in a GitHub address, if there is one."""
     found = _REPO_URL.match(url or "")
     return found[1] if found else None
 
@@ -67,7 +69,7 @@ def _full_name(record: TimelineEvent) -> str | None:
 
 
 def _identity(record: TimelineEvent, payload: dict[str, Any]) -> int:
-    """A negative number, so never a real id, that is equal only for copies of one record.
+    """Return a negative number, so never a real id, that is equal only for copies of one record.
 
     The archive has rewritten its e-mail addresses, so they are left out. In `shas` they have no
     key, and `head` says as much as the list does.

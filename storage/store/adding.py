@@ -18,6 +18,7 @@ from storage.store.faults import keeping_files, taking_turns
 from storage.store.inspection import marked_unfinished
 from storage.store.intervals import DAY, HOUR
 from storage.store.parts import NAME, SCHEMAS, Part
+from storage.store.repeats import count_unrepeated
 
 _CHUNK_ROWS = 1_000_000
 _MAX_DESCRIPTION = 1000
@@ -25,7 +26,7 @@ _EMAIL = r"[\w.+%-]+@(?:[\w-]+\.)+\p{L}{2,}"
 
 
 class Tally(NamedTuple):
-    """read = stored + duplicates + skipped"""
+    """What became of a batch's records: read = stored + duplicates + skipped."""
 
     read: int
     stored: int
@@ -48,8 +49,9 @@ def add(
                     draft.check_replacement(wary)
                 new_to_source, new_to_store = draft.count_new(replace)
                 lost, kept = (0, 0) if replace else draft.count_lost()
-                if lost and draft.rows and kept + new_to_source == draft.count_new(True)[0]:
-                    # It repeats all that is left of its source, so it can take its place.
+                is_file = batch.kind in ("archive", "table") and draft.rows > 0
+                if lost and is_file and kept + new_to_source == draft.count_new(True)[0]:
+                    # The file repeats all that is left of its source, so it can take its place.
                     replace, new_to_source, lost = True, kept + new_to_source, 0
         except BaseException:
             draft.discard(*SCHEMAS)
@@ -63,6 +65,8 @@ def add(
 
 
 class _Draft:
+    """A batch on its way into the store: its files, and what the catalog will say of it."""
+
     def __init__(self, root: Path, batch: Batch, damaged: list[Part]) -> None:
         self.root, self.batch, self.damaged = root, batch, damaged
         self.id = secrets.randbits(62)
@@ -74,6 +78,7 @@ class _Draft:
         self.only_chunk: pl.DataFrame | None = None
 
     def write(self) -> None:
+        """Write the batch's files, which do not count until `commit`."""
         for chunk in _chunks(self.batch.events):
             events = self._stamped("events", chunk)
             if any(events[name].has_nulls() for name in ("repo", "type", "created_at")):
@@ -114,6 +119,7 @@ class _Draft:
             return catalog.entries(db, "source = ? AND NOT replaced", self.batch.source)
 
     def check_replacement(self, wary: bool) -> None:
+        """Raise an error if the batch is not fit to replace its source."""
         old = self._earlier_entries()
         replacing.refuse_nothing(self.batch, self.parts, old)
         if wary:
@@ -130,7 +136,7 @@ class _Draft:
         return lost, sum(entry.events for entry in old) - lost
 
     def count_new(self, replace: bool) -> tuple[int, int]:
-        """How many of the events this source lacked, and how many all sources of its kind did."""
+        """Return how many of the events this source lacked, and how many its whole kind did."""
         if self.times is None:
             return 0, 0
         overlap = ("last >= ? AND first <= ?", *self.times)
@@ -144,41 +150,22 @@ class _Draft:
             ]
             stored = catalog.intact_parts(db, self.damaged, *overlap) if rivals else []
         stored = [part for part in stored if part.table == "events"]
+        if self.only_chunk is not None and not stored:  # the usual case, which needs no reading
+            count = count_distinct(self.only_chunk)
+            return count, count
         own = [entry.id for entry in rivals if entry.source == self.batch.source]
         staged = [part for part in self.parts if part.table == "events"]
-
-        to_source = to_store = 0
-        for start, end in parts.slices(staged + stored):
-            if self.only_chunk is None or stored:
-                new = parts.scan_between(self.root, staged, start, end).collect()
-            else:
-                new = self.only_chunk.filter(
-                    pl.col("created_at").to_physical().is_between(start, end, "left")
-                )
-            if not stored or new.is_empty():
-                alone = count_distinct(new)
-                to_source, to_store = to_source + alone, to_store + alone
-                continue
-            old = (
-                parts.scan_between(self.root, stored, start, end)
-                .filter(
-                    pl.col("created_at").is_in(new["created_at"].unique().implode()),
-                    pl.col("batch").is_in([entry.id for entry in rivals]),
-                )
-                .collect()
-            )
-            added, ours = _count_added(old, new), old.filter(pl.col("batch").is_in(own))
-            to_source += added if ours.height == old.height else _count_added(ours, new)
-            to_store += added
-        return to_source, to_store
+        return count_unrepeated(self.root, staged, stored, own, [entry.id for entry in rivals])
 
     def discard(self, *tables: str) -> None:
+        """Delete the batch's files of these tables."""
         for part in self.parts:
             if part.table in tables:
                 (self.root / part.path).unlink(missing_ok=True)
         self.parts = [part for part in self.parts if part.table not in tables]
 
     def commit(self, replace: bool, events: int, skipped: int, lost: int) -> None:
+        """List the batch and its files in the catalog, in one transaction."""
         batch = self.batch
         spans, subjects = sources.pack(self._coverage())
         hours = [
@@ -239,7 +226,3 @@ def _chunks(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
                 held, rows = [], 0
     if rows:
         yield pl.concat(held, how="diagonal_relaxed")
-
-
-def _count_added(old: pl.DataFrame, new: pl.DataFrame) -> int:
-    return min(new.height, max(0, count_distinct(pl.concat([old, new])) - count_distinct(old)))

@@ -98,7 +98,7 @@ def _lay_out(db: sqlite3.Connection) -> None:
 
 @contextmanager
 def reading(root: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent view. A store that was never written reads as empty and is not created."""
+    """Yield one consistent view. A store that was never written reads as empty."""
     if (root / FILE).exists():
         with _connected(root / FILE) as db:
             db.execute("BEGIN")
@@ -112,6 +112,7 @@ def reading(root: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def changing(root: Path) -> Iterator[sqlite3.Connection]:
+    """Yield the catalog in a transaction, which commits if the block succeeds."""
     with writing_to(root), _connected(root / FILE) as db:
         db.execute("BEGIN IMMEDIATE")
         if not _is_laid_out(db, root):
@@ -121,11 +122,13 @@ def changing(root: Path) -> Iterator[sqlite3.Connection]:
 
 
 def entries(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Entry]:
+    """Return the entries that `where` picks, in the order in which they were added."""
     found = [Entry(*row) for row in db.execute(f"SELECT * FROM batches WHERE {where}", values)]
     return sorted(entry._replace(notes=json.loads(str(entry.notes))) for entry in found)
 
 
 def parts(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Part]:
+    """Return the listed files that `where` picks."""
     return [Part(*row) for row in db.execute(f"SELECT * FROM parts WHERE {where}", values)]
 
 
@@ -143,11 +146,12 @@ def unlist_parts(db: sqlite3.Connection, old: Iterable[Part]) -> None:
 
 
 def list_parts(db: sqlite3.Connection, written: Iterable[Part]) -> None:
+    """Make these files count."""
     db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", written)
 
 
 def drop_source(db: sqlite3.Connection, source: str) -> None:
-    """Its rows stay in the files, hidden, until the next compaction."""
+    """Mark a source as replaced. Its rows stay in the files, hidden, until a compaction."""
     for table in ("spans", "types", "volume"):
         db.execute(
             f"DELETE FROM {table} WHERE batch IN (SELECT number FROM batches WHERE source = ?)",

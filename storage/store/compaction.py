@@ -49,7 +49,7 @@ def _unlist_mended(root: Path) -> None:
 
 
 def _loose(root: Path, members: list[Part], replaced: list[Entry]) -> list[Part]:
-    """The files of a folder that are worth rewriting."""
+    """Return the files of a folder that are worth rewriting."""
     stale = [part for part in members if _holds_any(root, part, replaced)]
     small = [p for p in members if not p.packed or p.rows < parts.SLICE_ROWS // 2]
     if not stale and len(small) == 1 and (small[0].packed or small[0].rows < 10_000):

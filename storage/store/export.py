@@ -25,7 +25,7 @@ EXPORT = pl.Schema(
 
 
 def every_event(snapshot: Snapshot, cohort: Directory | None) -> Iterator[pl.DataFrame]:
-    """In slices of time. Events in a gap are real, so they are here although models skip them."""
+    """Yield each event once, in slices of time. Those in gaps are real, so they are included."""
     directory = cohort or _beyond_archive(snapshot)
     coverage = cover(snapshot, directory, LATEST)
     is_mixed = len({entry.kind for entry in snapshot.entries if entry.events}) > 1
@@ -36,7 +36,7 @@ def every_event(snapshot: Snapshot, cohort: Directory | None) -> Iterator[pl.Dat
 
 
 def _beyond_archive(snapshot: Snapshot) -> Directory:
-    """Only these repositories can be in two kinds of source, and the rest may be millions."""
+    """Find the repositories that can be in two kinds of source. The rest may be millions."""
     rows = snapshot.events(LATEST).filter(pl.col("kind") != "archive")
     name = pl.when(pl.col("repo_id").is_null()).then(NAME)
     found = rows.select("repo_id", name=name).unique().collect()
@@ -45,6 +45,7 @@ def _beyond_archive(snapshot: Snapshot) -> Directory:
 
 
 def export(snapshot: Snapshot, cohort: Directory | None, path: Path) -> int:
+    """Write the cohort's events, or all, to a Parquet or CSV file, and return their number."""
     # A table's source is its whole path, which is nothing to pass on with the data.
     sources = {
         entry.id: PurePath(entry.source).name if entry.kind == "table" else entry.source

@@ -13,6 +13,7 @@ from storage.errors import InputError
 
 @contextmanager
 def writing_to(place: Path) -> Iterator[None]:
+    """Turn a failed write in the block into an error that says what to do."""
     try:
         yield
     except (OSError, sqlite3.OperationalError, pl.exceptions.ComputeError) as error:
@@ -39,19 +40,20 @@ def _locked(path: Path, mode: int) -> Iterator[bool]:
 
 @contextmanager
 def keeping_files(root: Path) -> Iterator[None]:
-    """No file is deleted meanwhile. Any number of readers and writers may hold this."""
+    """Keep any file from being deleted meanwhile. Any number of processes may hold this."""
     with _locked(root / "files.lock", fcntl.LOCK_SH):
         yield
 
 
 @contextmanager
 def alone_with_files(root: Path) -> Iterator[bool]:
-    """Yields whether nobody else is reading or writing, and if so keeps it that way."""
+    """Yield whether nobody else is reading or writing, and if so keep it that way."""
     with _locked(root / "files.lock", fcntl.LOCK_EX | fcntl.LOCK_NB) as alone:
         yield alone
 
 
 @contextmanager
 def taking_turns(root: Path, work: str) -> Iterator[None]:
+    """Wait until no other process does this kind of work in the store, and keep them waiting."""
     with _locked(root / f"{work}.lock", fcntl.LOCK_EX):
         yield

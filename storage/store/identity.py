@@ -17,6 +17,7 @@ _NO_ID = pl.col("repo_id").is_null()
 
 
 def owner_of(name: pl.Expr) -> pl.Expr:
+    """Return the owner in an owner/name."""
     return name.str.split_exact("/", 1).struct.field("field_0")
 
 
@@ -30,11 +31,13 @@ class Wanted:
 
     @classmethod
     def of_keys(cls, keys: Iterable[str]) -> "Wanted":
+        """Return the request for the repositories that have these keys."""
         every = set(keys)
         ids = {key for key in every if key.lstrip("-").isdecimal()}
         return cls(frozenset(map(int, ids)), frozenset(every - ids))
 
     def matches(self) -> pl.Expr:
+        """Return the test of whether a row is about a wanted repository."""
         tests = [
             column.is_in(list(values))
             for column, values in (
@@ -59,7 +62,7 @@ class Directory:
     links: pl.DataFrame
 
     def with_keys(self, rows: pl.DataFrame, time: pl.Expr) -> pl.DataFrame:
-        """The rows, in any order, with the `key` of the repository that each is about."""
+        """Return the rows, in any order, with the `key` of the repository that each is about."""
         if self.links.is_empty() or not rows["repo_id"].has_nulls():
             return rows.with_columns(key=OWN_KEY)
         # The first bearer of a name also gets the rows from before it was seen with an id.
@@ -79,7 +82,7 @@ class Directory:
         return pl.concat([rows.filter(~_NO_ID).with_columns(key=OWN_KEY), linked])
 
     def rows_of(self, rows: pl.LazyFrame, time: pl.Expr) -> pl.DataFrame:
-        """Those of the rows that are about these repositories, with their keys."""
+        """Return those of the rows that are about these repositories, with their keys."""
         seen = self.sightings
         likely = pl.col("repo_id").is_in(seen["repo_id"].drop_nulls().unique().implode()) | (
             _NO_ID & NAME.is_in(seen["name"].unique().implode())
@@ -90,7 +93,7 @@ class Directory:
         return keyed.filter(pl.col("key").is_in(seen["key"].unique().implode()))
 
     def repos(self, *seen_in: str) -> pl.DataFrame:
-        """key and repo, the last name, for those with a row in one of these tables; by key."""
+        """Return key and repo (the last name) of those with a row in one of these tables."""
         named = (
             self.sightings.filter(pl.col("seen_in").is_in(seen_in))
             .sort("last", "repo")
@@ -103,7 +106,7 @@ class Directory:
 
 
 def find(snapshot: Snapshot, wanted: Wanted | None, before: int) -> Directory:
-    """The wanted repositories under all their names; None stands for all in the store."""
+    """Return the wanted repositories under all their names. None stands for all in the store."""
     if wanted is None:
         seen = _sight(snapshot, pl.lit(True), before)
         return _directory(seen, seen)

@@ -32,6 +32,8 @@ READ_ERRORS = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 class Part(NamedTuple):
+    """One Parquet file, as the catalog lists it."""
+
     table: str
     path: str  # relative to the store
     rows: int
@@ -41,7 +43,7 @@ class Part(NamedTuple):
 
 
 def write(root: Path, table: str, rows: pl.DataFrame, *, packed: bool = False) -> list[Part]:
-    """One file, or for events one for each UTC month."""
+    """Write rows to one file, or events to one for each UTC month, and return the files."""
     if rows.is_empty():
         return []
     if table != "events":
@@ -104,11 +106,13 @@ def describe(root: Path, path: Path) -> Part:
 
 
 def time_range(events: pl.DataFrame) -> tuple[int, int]:
+    """Return the times of the first and the last event, in microseconds."""
     times = events["created_at"].to_physical().to_numpy()
     return int(times.min()), int(times.max())
 
 
 def scan(root: Path, table: str, parts: Iterable[Part]) -> pl.LazyFrame:
+    """Return the rows of those of the files that belong to a table."""
     schema = pl.Schema({**SCHEMAS[table], **ORIGIN})
     paths = [root / part.path for part in parts if part.table == table]
     if not paths:
@@ -117,17 +121,19 @@ def scan(root: Path, table: str, parts: Iterable[Part]) -> pl.LazyFrame:
 
 
 def scan_between(root: Path, parts: Iterable[Part], start: int, end: int) -> pl.LazyFrame:
+    """Return the files' events in a period, opening only the files that reach into it."""
     within = [part for part in parts if part.first < end and part.last >= start]
     time = pl.col("created_at")
     return scan(root, "events", within).filter(time >= at(start), time < at(end))
 
 
 def at(time: int) -> pl.Expr:
+    """Return a time in microseconds as a literal to compare columns with."""
     return pl.lit(moment(time), TIME)
 
 
 def slices(parts: Sequence[Part]) -> Intervals:
-    """Consecutive stretches of time that each hold about SLICE_ROWS of these events.
+    """Return consecutive stretches of time that each hold about SLICE_ROWS of these events.
 
     Duplicates share their time, so each stretch can be worked on alone.
     """

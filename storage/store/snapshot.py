@@ -25,6 +25,8 @@ WHERE kind = 'archive' GROUP BY hour, type
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The catalog's content at one instant, and the rows of the files that it then listed."""
+
     root: Path
     entries: list[Entry]
     replaced: list[int]  # ids of batches whose rows are still in the files
@@ -36,6 +38,7 @@ class Snapshot:
     archive_volume: pl.DataFrame  # hour number, type, count
 
     def event_parts(self, before: int) -> list[Part]:
+        """Return the files that hold events from before a moment."""
         return [part for part in self.parts if part.table == "events" and part.first < before]
 
     def events(self, before: int, since: int = EARLIEST) -> pl.LazyFrame:
@@ -49,11 +52,12 @@ class Snapshot:
             yield self._live(parts.scan_between(self.root, earlier, start, min(end, before)))
 
     def daily(self, before: int) -> pl.LazyFrame:
+        """Return the daily counts of the days that ended before a moment."""
         days = self._live(parts.scan(self.root, "daily", self.parts))
         return days.filter(pl.col("day").to_physical() < before // DAY)
 
     def facts(self, table: str, before: int) -> pl.LazyFrame:
-        """Rows that hold before a moment, if only in part; `earlier` marks those observed then."""
+        """Return the facts that hold before a moment. `earlier` marks those observed by then."""
         rows = self._live(parts.scan(self.root, table, self.parts))
         earlier = (pl.col("observed_at") < parts.at(before)).fill_null(False)
         return rows.filter(earlier | pl.col("timeless")).with_columns(earlier=earlier)
@@ -80,6 +84,7 @@ def exists(root: Path) -> bool:
 
 
 def when_empty(root: Path) -> str:
+    """Return the message for a store that holds no events."""
     return (
         f"The store in {root} holds no events. "
         "Add some with `gitevolve ingest`, `gitevolve fetch` or `gitevolve backfill`."

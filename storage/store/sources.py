@@ -21,6 +21,8 @@ SUBJECT = pl.Struct({"repo_id": pl.Int64, "repo": pl.String, "owner": pl.String,
 
 
 class Span(NamedTuple):
+    """A stretch of time in which a set of subjects was observed, for one type or for all."""
+
     subjects: str  # the digest of a set
     type: str | None
     start: int
@@ -29,6 +31,8 @@ class Span(NamedTuple):
 
 @dataclass
 class Source:
+    """An hour, a table or a fetched repository: all the batches that were added under one name."""
+
     name: str
     kind: Kind
     subjects: Mapping[str, str] = field(repr=False)
@@ -46,7 +50,7 @@ class Source:
 
     @property
     def coverage(self) -> pl.DataFrame:
-        """As the source declared it, before any gap is taken out."""
+        """Its coverage as it was declared, before any gap is taken out."""
         spans = pl.DataFrame(
             self.spans,
             {"subjects": pl.String, "type": pl.String, "start": pl.Int64, "end": pl.Int64},
@@ -58,7 +62,7 @@ class Source:
 
 
 def pack(coverage: pl.DataFrame) -> tuple[list[Span], dict[str, str]]:
-    """Coverage rows, with a `since` column, as spans and the text of each set of subjects."""
+    """Return coverage rows with a `since` column as spans, and each set of subjects as text."""
     line = pl.struct(name for name, _ in SUBJECT).struct.json_encode()
     timed = coverage.with_columns(pl.col("start", "end").to_physical())
     spans, subjects = [], {}
@@ -71,7 +75,7 @@ def pack(coverage: pl.DataFrame) -> tuple[list[Span], dict[str, str]]:
 
 
 def unpack(subjects: Mapping[str, str]) -> pl.DataFrame:
-    """A row for each member: `subjects` and the fields of SUBJECT."""
+    """Return a row for each member of each set: `subjects` and the fields of SUBJECT."""
     sets = pl.DataFrame(
         list(subjects.items()), {"subjects": pl.String, "line": pl.String}, orient="row"
     )
@@ -82,7 +86,7 @@ def unpack(subjects: Mapping[str, str]) -> pl.DataFrame:
 def read_spans(
     db: sqlite3.Connection, where: str = "1", *values: object
 ) -> tuple[dict[int, list[Span]], dict[str, str]]:
-    """The spans of the batches that `where` picks, by number, and the sets they point at."""
+    """Return the spans of the batches that `where` picks, by number, and the sets they point at."""
     picked = f"FROM spans WHERE batch IN (SELECT number FROM batches WHERE {where})"
     spans = defaultdict(list)
     for batch, *span in db.execute(f"SELECT * {picked}", values):
@@ -92,6 +96,7 @@ def read_spans(
 
 
 def read_sources(db: sqlite3.Connection, prefix: str) -> dict[str, Source]:
+    """Return the sources whose names begin with `prefix`, by name."""
     picked = ("NOT replaced AND source BETWEEN ? AND ?", prefix, prefix + "\U0010ffff")
     spans, subjects = read_spans(db, *picked)
     sources: dict[str, Source] = {}

@@ -15,6 +15,8 @@ LOOK_BACK = timedelta(days=366)
 
 @dataclass(frozen=True)
 class CatchUp:
+    """The day from which a scheduled backfill starts, and its filter."""
+
     first: date
     only: Filter
     # Set when the stored hours are too old to go on from.
@@ -22,7 +24,7 @@ class CatchUp:
 
 
 def catch_up(sources: Mapping[str, Source], last: date, wanted: Filter) -> CatchUp:
-    """From the first hour not stored since the stored ones begin, or else `last`'s month.
+    """Return where to start: at the first hole in the stored hours, or else in `last`'s month.
 
     It keeps what the latest stored hour kept, so that no repository's history stops, and whatever
     `wanted` names besides.

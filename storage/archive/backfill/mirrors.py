@@ -25,18 +25,24 @@ class Transient(InputError):
 
 
 class NoFile(Enum):
+    """Why a mirror gave no file for an hour."""
+
     MISSING = "missing"
     UNCHANGED = "unchanged"
 
 
 @dataclass(frozen=True)
 class File:
+    """An hour's file on the local disk."""
+
     path: Path
     version: str  # changes when the file is rewritten; empty if the source does not say
     label: str  # for messages
 
 
 class FolderMirror:
+    """A folder of hourly files, which may have subfolders."""
+
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
             raise InputError(
@@ -51,6 +57,7 @@ class FolderMirror:
         }
 
     def get(self, hour: str, version: str | None, scratch: Path) -> File | NoFile:
+        """Return an hour's file, unless it is missing or still has this version."""
         if not (path := self.files.get(hour)):
             return NoFile.MISSING
         status = path.stat()
@@ -58,11 +65,11 @@ class FolderMirror:
         return NoFile.UNCHANGED if current == version else File(path, current, str(path))
 
     def close(self) -> None:
-        """A folder holds nothing open."""
+        """Close any open connections."""
 
 
 class WebMirror:
-    """Safe to share between threads, which all hold back when the server asks one of them to."""
+    """A web server of hourly files. All threads hold back when it asks one of them to."""
 
     def __init__(self, address: str, connections: int, stopping: threading.Event) -> None:
         try:
@@ -81,6 +88,7 @@ class WebMirror:
         self._resume_at = 0.0
 
     def get(self, hour: str, version: str | None, scratch: Path) -> File | NoFile:
+        """Return an hour's file, unless it is missing or still has this version."""
         name = f"{hour}.json.gz"
         url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{name}")
         file = File(scratch / name, "", f"{self.label}/{name}")
@@ -95,6 +103,7 @@ class WebMirror:
                 raise Transient(f"{file.label} could not be downloaded: {cause}.") from None
 
     def close(self) -> None:
+        """Close any open connections."""
         self._http.close()
 
     def _receive(self, response: httpx.Response, version: str | None, file: File) -> File | NoFile:

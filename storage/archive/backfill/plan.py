@@ -33,6 +33,8 @@ _HOUR_SIZES = {
 
 @dataclass(frozen=True)
 class Hour:
+    """An hour to fetch, and what the store already knows of it."""
+
     name: str
     start: datetime
     only: Filter  # what is asked for now, and whatever was kept of this hour before
@@ -41,12 +43,15 @@ class Hour:
 
     @property
     def usual_megabytes(self) -> float:
+        """The size that a download of that time usually has."""
         year = self.start.year + self.start.timetuple().tm_yday / 366
         return float(np.interp(year, list(_HOUR_SIZES), list(_HOUR_SIZES.values())))
 
 
 @dataclass(frozen=True)
 class Day:
+    """A UTC day's hours that are still to be fetched, and the number that are not."""
+
     day: date
     hours: list[Hour]
     already_stored: int
@@ -60,7 +65,7 @@ def plan(
     sources: Mapping[str, Source],
     now: datetime,
 ) -> list[Day]:
-    """Every day that has a published hour, even one with nothing left to fetch."""
+    """Return every day that has a published hour, even one with nothing left to fetch."""
     days = []
     for offset in range((min(last, now.date()) - first).days + 1):
         day = first + timedelta(days=offset)

@@ -13,7 +13,10 @@ from storage.workspace import Workspace
 
 @contextmanager
 def scratch_folder(workspace: Workspace) -> Iterator[Path]:
-    """In the workspace, since the system's own may be memory. A live run holds a lock on its."""
+    """Yield a folder for this run's downloads, after removing those of runs that have died.
+
+    It is in the workspace, since the system's temporary folder may be held in memory.
+    """
     downloads = workspace.root / "downloads"
     downloads.mkdir(parents=True, exist_ok=True)
     with FileLock(downloads / "lock"):

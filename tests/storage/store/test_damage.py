@@ -7,7 +7,7 @@ import pytest
 
 from storage.cohort import Cohort
 from storage.errors import InputError
-from storage.schema import USER_FACTS, Batch
+from storage.schema import DAILY, USER_FACTS, Batch
 from storage.store.store import Store
 from tests.storage.store.batches import (
     archive,
@@ -155,6 +155,15 @@ def test_a_source_that_comes_back_in_part_keeps_the_rest_and_covers_no_lost_day(
     Store(store.workspace).add(fetched(20, 30))
     assert covered(history(store), "o/a") == [(20, 40)]
     assert history(store).events.height == store.sources()["github/repos/1"].events == 20
+
+
+def test_fetching_lost_events_again_keeps_the_star_history(store):
+    rows, coverage = [event("o/a", 1, event_id=1)], [covers(0, 2, repo="o/a", type="PushEvent")]
+    stars = frame(DAILY, [{"repo": "o/a", "type": "WatchEvent", "day": day(1).date(), "count": 4}])
+    store.add(batch("github/repos/1", "api", rows, coverage, daily=stars))
+    january(store).unlink()
+    Store(store.workspace).add(batch("github/repos/1", "api", rows, coverage))
+    assert store.daily_counts(Cohort())["stars"].to_list() == [4]
 
 
 def test_lost_profiles_are_named_and_mended(store):
