@@ -10,7 +10,7 @@ from storage.store.summary import Stretch
 _MEANINGS = {
     Reason.STRAY_ROWS: (
         "Stray rows, far from all the others, are left out with the time between",
-        "Their dates may be wrong; if not, state the table's period with --first-day or --last-day",
+        "Their dates may be wrong; if not, ingest with --replace and --first-day or --last-day",
     ),
     Reason.TYPE_ENDS: (
         "Types end in all repositories at once, and are unobserved from then on",
