@@ -16,7 +16,7 @@ from models.popularity.panel import ENOUGH_DAYS, Panel
 MOST_WINDOWS = 100_000
 OBSERVED_DAYS_PER_WINDOW = 10
 # Busy repositories make most of the error, so their days are drawn more often.
-SIZE_POWER = 0.65
+SIZE_POWER = 0.8
 REPOS_AT_ONCE = 200
 
 

@@ -28,7 +28,7 @@ WEIGHT_DECAY = 0.5
 FOLDS = 25
 VALIDATION_WINDOWS = 2000
 # Noise on every input, and more on the lasting traits by which a repository could be recognised.
-NOISE, TRAIT_NOISE = 0.05, 0.3
+NOISE, TRAIT_NOISE = 0.05, 0.15
 # How often a signal is hidden, since a table may have only one.
 HIDDEN_SHARE = 0.05
 # In the order of the network's targets. The next bin matters most, and so does the median.
@@ -86,7 +86,7 @@ class _Training(lightning.LightningModule):
     def training_step(self, batch: Windows) -> torch.Tensor:
         (series, anchor, calendar), targets = batch
         noisy = series + NOISE * torch.randn_like(series)
-        noisy[..., TRAITS] += TRAIT_NOISE * torch.randn_like(series[:, :1, :, TRAITS])
+        noisy[..., TRAITS] += TRAIT_NOISE * torch.randn_like(series[:, :1, :1, TRAITS])
         shown = torch.rand(len(series), 1, len(SIGNALS), 1) >= HIDDEN_SHARE
         tokens = Tokens(noisy * shown, anchor, calendar)
         return _loss(self.network(tokens), series, targets.where(shown, torch.nan))
