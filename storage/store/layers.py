@@ -30,7 +30,7 @@ def layers(snapshot: Snapshot, before: int) -> list[Layer]:
     """Return a layer for each set of subjects, and for each repository with gaps of its own."""
     members = unpack(snapshot.subjects).with_columns(key=OWN_KEY)
     sets = members.partition_by("subjects", as_dict=True, include_key=False)
-    found = []
+    found: list[Layer] = []
     for claim in claims(snapshot, before):
         spans: dict[str, list[Span]] = defaultdict(list)
         for span in claim.spans:

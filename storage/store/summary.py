@@ -122,10 +122,10 @@ def _stretches(claim: Claim) -> list[Stretch]:
     for gap in [*claim.gaps, *(Gap(*pair, "missing") for pair in missing)]:
         explained = [] if gap in known else holes(known, gap.only or "")
         alike[gap.types, gap.reason, gap.repo or "", gap.detail] += subtract([gap[:2]], explained)
-    types = defaultdict(list)
-    for (name, *about), pairs in sorted(alike.items()):
-        for pair in union(pairs):
-            types[*pair, *about].append(name)
+    types: dict[tuple[int, int, str, str, str], list[str]] = defaultdict(list)
+    for (name, reason, repo, detail), pairs in sorted(alike.items()):
+        for start, end in union(pairs):
+            types[start, end, reason, repo, detail].append(name)
     return [
         Stretch(
             claim.name, moment(start), moment(end), ", ".join(names), reason, repo or None, detail
