@@ -17,7 +17,7 @@ import polars as pl
 from storage.schema import TIME
 from storage.store.claims import claims
 from storage.store.gaps.gap import holes
-from storage.store.intervals import DAY, Intervals, clip, intersect, micros, moment
+from storage.store.intervals import DAY_MICROS, Intervals, clip, intersect, micros, moment
 from storage.store.snapshot import opened
 from storage.store.store import Store
 from storage.tables.coverage import read_coverage
@@ -38,7 +38,7 @@ def truth_of(events: pl.DataFrame, coverage: Path | None) -> Truth:
         rows = rows.join(events[["type"]].unique(), how="cross")
         rows = rows.with_columns(first_day="born", last_day=last)
     start = pl.max_horizontal("born", "first_day").cast(TIME).to_physical()
-    end = pl.col("last_day").cast(TIME).to_physical() + DAY
+    end = pl.col("last_day").cast(TIME).to_physical() + DAY_MICROS
     truth: Truth = {}
     for repo, kind, *times in rows.select("repo", "type", start, end).sort(pl.all()).iter_rows():
         truth.setdefault(repo, {}).setdefault(kind, []).append(tuple(times))

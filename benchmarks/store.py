@@ -22,7 +22,7 @@ import polars as pl
 
 from storage.cohort import Cohort
 from storage.schema import COVERAGE, EVENTS, PAPER_TYPES, VOLUME, Batch
-from storage.store.intervals import HOUR, micros
+from storage.store.intervals import HOUR_MICROS, micros
 from storage.store.store import Store
 from storage.workspace import Workspace
 
@@ -46,7 +46,8 @@ def hour_batch(hour: int, total: int) -> Batch:
         {
             "event_id": np.arange(size) + hour * size,
             "type": pl.Series(PAPER_TYPES).gather(random.choice(10, size, p=TYPE_SHARES)),
-            "created_at": micros(start) + np.sort(random.integers(0, 3600, size)) * (HOUR // 3600),
+            "created_at": micros(start)
+            + np.sort(random.integers(0, 3600, size)) * (HOUR_MICROS // 3600),
             "repo_id": repo_id,
             "actor_id": actor_id,
         }

@@ -16,7 +16,7 @@ from storage.store.damage import explaining_damage, lost_events, uncover
 from storage.store.duplicates import count_distinct
 from storage.store.faults import keeping_files, taking_turns
 from storage.store.inspection import marked_unfinished
-from storage.store.intervals import DAY, HOUR
+from storage.store.intervals import DAY_MICROS, HOUR_MICROS
 from storage.store.parts import NAME, SCHEMAS, Part
 from storage.store.repeats import count_unrepeated
 
@@ -100,7 +100,7 @@ class _Draft:
 
     def _write_events(self, events: pl.DataFrame) -> None:
         first, last = parts.time_range(events)
-        if last - first > DAY:
+        if last - first > DAY_MICROS:
             events = events.sort("created_at")  # lets a reader skip most of the file
         self.parts += parts.write(self.root, "events", events)
         self.only_chunk = None if self.rows else events
@@ -169,7 +169,7 @@ class _Draft:
         batch = self.batch
         spans, subjects = sources.pack(self._coverage())
         hours = [
-            (hour // HOUR, name, count)
+            (hour // HOUR_MICROS, name, count)
             for hour, name, count in batch.volume.select(
                 pl.col("hour").cast(VOLUME["hour"]).to_physical(), "type", "count"
             ).iter_rows()

@@ -4,7 +4,7 @@ import polars as pl
 
 from storage.store.coverage import cover
 from storage.store.identity import Directory
-from storage.store.intervals import DAY
+from storage.store.intervals import DAY_MICROS
 from storage.store.selection import known_repos, observed_events
 from storage.store.snapshot import Snapshot
 
@@ -54,7 +54,8 @@ def _counted(
             "key",
             "type",
             day=pl.int_ranges(
-                pl.max_horizontal((start + DAY - 1) // DAY, first // DAY), end // DAY
+                pl.max_horizontal((start + DAY_MICROS - 1) // DAY_MICROS, first // DAY_MICROS),
+                end // DAY_MICROS,
             ),
         )
         .explode("day")

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 Intervals = list[tuple[int, int]]
 
-HOUR = 3_600_000_000
-DAY = 24 * HOUR
+HOUR_MICROS = 3_600_000_000
+DAY_MICROS = 24 * HOUR_MICROS
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

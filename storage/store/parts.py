@@ -13,7 +13,7 @@ from storage.atomic import replacing
 from storage.errors import InputError
 from storage.schema import DAILY, EVENTS, REPO_FACTS, TIME, USER_FACTS
 from storage.store.faults import writing_to
-from storage.store.intervals import DAY, EARLIEST, LATEST, Intervals, moment
+from storage.store.intervals import DAY_MICROS, EARLIEST, LATEST, Intervals, moment
 
 SCHEMAS = {"events": EVENTS, "daily": DAILY, "repo_facts": REPO_FACTS, "user_facts": USER_FACTS}
 
@@ -69,7 +69,7 @@ def _write(
             draft,
             compression="zstd" if packed else "lz4",
             compression_level=1 if packed else None,  # 3% larger than the default, and quicker
-            statistics=packed or last - first > DAY,  # an hour's file is always read whole
+            statistics=packed or last - first > DAY_MICROS,  # an hour's file is always read whole
             row_group_size=_GROUP_ROWS,
         )
     return Part(table, path, rows.height, first, last, packed)

@@ -13,7 +13,7 @@ from storage.store import cohorts
 from storage.store.coverage import Coverage, cover
 from storage.store.duplicates import activity_by_key, distinct
 from storage.store.identity import Directory, owner_of
-from storage.store.intervals import DAY, whole
+from storage.store.intervals import DAY_MICROS, whole
 from storage.store.profiles import repo_profiles, user_profiles
 from storage.store.snapshot import Snapshot
 
@@ -106,13 +106,13 @@ def last_whole_day(snapshot: Snapshot, directory: Directory, before: int) -> int
     repos = known_repos(directory, before, "events")
     _, intervals = cover(snapshot, directory, before).scopes(repos["key"])
     pairs = intervals.select(pl.col("start", "end").to_physical()).unique().rows()
-    ends = [end for pair in pairs for _, end in whole([pair], DAY)]
+    ends = [end for pair in pairs for _, end in whole([pair], DAY_MICROS)]
     if not ends:
         raise InputError(
             "No whole day of the cohort is covered; `gitevolve status` shows what is. "
             "Add whole days with `gitevolve fetch`, `gitevolve backfill` or `gitevolve ingest`."
         )
-    return max(ends) * DAY
+    return max(ends) * DAY_MICROS
 
 
 def known_repos(directory: Directory, before: int, *seen_in: str) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from storage.store.catalog import Entry
 from storage.store.damage import explaining_damage, refuse_damage
 from storage.store.faults import keeping_files
 from storage.store.inspection import inspect, own_files, refuse_strays
-from storage.store.intervals import DAY, EARLIEST
+from storage.store.intervals import DAY_MICROS, EARLIEST
 from storage.store.parts import Part
 from storage.store.sources import Span, read_spans
 
@@ -54,7 +54,7 @@ class Snapshot:
     def daily(self, before: int) -> pl.LazyFrame:
         """Return the daily counts of the days that ended before a moment."""
         days = self._live(parts.scan(self.root, "daily", self.parts))
-        return days.filter(pl.col("day").to_physical() < before // DAY)
+        return days.filter(pl.col("day").to_physical() < before // DAY_MICROS)
 
     def facts(self, table: str, before: int) -> pl.LazyFrame:
         """Return the facts that hold before a moment. `earlier` marks those observed by then."""

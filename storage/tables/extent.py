@@ -10,7 +10,7 @@ from storage.schema import COVERAGE, TIME, VOLUME
 from storage.store.gaps.empty_days import empty_days
 from storage.store.gaps.gap import holes
 from storage.store.gaps.known import EXPORT_GAPS
-from storage.store.intervals import DAY, micros, moment, subtract
+from storage.store.intervals import DAY_MICROS, micros, moment, subtract
 from storage.tables.options import TableOptions
 
 _FROM_ARCHIVE = pl.col("part").str.starts_with("archive")
@@ -87,7 +87,7 @@ class Extent:
         rows = []
         for part, types, start, end in periods["part", "type", "start", "end"].iter_rows():
             hours = pl.concat(self._hours).filter(part=part)
-            days = hours.group_by(pl.col("hour").to_physical() // DAY).agg(pl.sum("count"))
+            days = hours.group_by(pl.col("hour").to_physical() // DAY_MICROS).agg(pl.sum("count"))
             covered = [(micros(start), micros(end))]
             gaps = EXPORT_GAPS + empty_days(dict(days.iter_rows()), covered)
             rows += [

@@ -5,7 +5,7 @@ import numpy as np
 from storage.store.gaps.gap import Gap, Reason
 from storage.store.gaps.rows import OTHERS, Rows, Table
 from storage.store.gaps.silences import PAUSES_COMPARED, UNLIKELY, Silence
-from storage.store.intervals import DAY, moment
+from storage.store.intervals import DAY_MICROS, moment
 
 _ROWS_NAMED = 3
 
@@ -49,7 +49,7 @@ def type_gaps(table: Table, found: list[Gap]) -> list[Gap]:
 def _is_shared(table: Table, rows: Rows, silence: Silence, observed: np.ndarray) -> bool:
     """Say whether the silence stays unlikely without any one repository, which may truly stop."""
     start, end = table.times(silence, observed)
-    distance = np.maximum(start // DAY - rows.day, rows.day - end // DAY + 1)
+    distance = np.maximum(start // DAY_MICROS - rows.day, rows.day - end // DAY_MICROS + 1)
     outside = np.flatnonzero(distance > 0)
     if not len(outside):
         return False
@@ -65,7 +65,7 @@ def _is_shared(table: Table, rows: Rows, silence: Silence, observed: np.ndarray)
 def _named(table: Table, rows: Rows) -> str:
     first = rows[np.argsort(rows.day, kind="stable")[:_ROWS_NAMED]]
     names = [
-        f"{table.types[kind]} of {table.names[repo]} on {moment(int(day) * DAY):%Y-%m-%d}"
+        f"{table.types[kind]} of {table.names[repo]} on {moment(int(day) * DAY_MICROS):%Y-%m-%d}"
         for repo, kind, day in zip(first.repo, first.type, first.day, strict=True)
     ]
     more = rows.count.sum() - len(first)

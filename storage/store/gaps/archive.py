@@ -7,7 +7,15 @@ from storage.store.gaps.declines import declines
 from storage.store.gaps.empty_days import runs
 from storage.store.gaps.gap import Gap, within
 from storage.store.gaps.known import COLLAPSES
-from storage.store.intervals import DAY, HOUR, LATEST, Intervals, subtract, union, whole
+from storage.store.intervals import (
+    DAY_MICROS,
+    HOUR_MICROS,
+    LATEST,
+    Intervals,
+    subtract,
+    union,
+    whole,
+)
 
 _THIN = 1 / 16  # of the median hour, which is well under the quietest hour of a weekend night
 _THIN_LOSS = 200  # events that a run of thin hours must lack
@@ -37,7 +45,7 @@ class _Hours:
     """Counts for every hour of a run of whole days, and which of the hours can be trusted."""
 
     def __init__(self, volume: pl.DataFrame, covered: Intervals) -> None:
-        observed = whole(covered, HOUR)
+        observed = whole(covered, HOUR_MICROS)
         self.first = observed[0][0] // 24 * 24 if observed else 0
         size = -(-(observed[-1][1] - self.first) // 24) * 24 if observed else 0
         self.trusted = np.zeros(size, dtype=bool)
@@ -53,7 +61,7 @@ class _Hours:
     def leave_out(self, gaps: list[Gap]) -> None:
         """Stop trusting the hours in these gaps."""
         for gap in gaps:
-            start, end = (max(time // HOUR - self.first, 0) for time in (gap.start, gap.end))
+            start, end = (max(time // HOUR_MICROS - self.first, 0) for time in (gap.start, gap.end))
             self.trusted[start:end] = False
 
     def thin(self, counts: np.ndarray, name: str | None) -> list[Gap]:
@@ -94,7 +102,7 @@ class _Hours:
             return [known]
         days, stars = self._daily(self._of("WatchEvent"))
         full = days[stars >= 24 * _FULL_STARS].tolist()
-        lifted = union((self._time(24 * day), self._time(24 * day) + DAY) for day in full)
+        lifted = union((self._time(24 * day), self._time(24 * day) + DAY_MICROS) for day in full)
         return [known._replace(start=a, end=b) for a, b in subtract([known[:2]], lifted)]
 
     def _of(self, name: str) -> np.ndarray:
@@ -114,4 +122,4 @@ class _Hours:
         return [Gap(starts[start], starts[end], reason, name) for start, end in union(positions)]
 
     def _time(self, position: int) -> int:
-        return (self.first + position) * HOUR
+        return (self.first + position) * HOUR_MICROS

@@ -3,7 +3,7 @@
 import numpy as np
 
 from storage.store.gaps.gap import Gap, Reason
-from storage.store.intervals import DAY, Intervals, whole
+from storage.store.intervals import DAY_MICROS, Intervals, whole
 
 _USUAL_DAYS = 56
 _LEAST_DAYS = 7  # on a side that is to count, and twice that in all
@@ -14,7 +14,9 @@ _SURPRISE = 15  # a chance of e^-15, or 3 in 10 million
 
 def empty_days(volume: dict[int, int], covered: Intervals) -> list[Gap]:
     """Return the implausible runs of empty days. `volume` counts events by day number."""
-    days = np.array([day for pair in whole(covered, DAY) for day in range(*pair)], dtype=np.int64)
+    days = np.array(
+        [day for pair in whole(covered, DAY_MICROS) for day in range(*pair)], dtype=np.int64
+    )
     counts = np.array([volume.get(day, 0) for day in days.tolist()])
     trusted = np.ones(len(days), dtype=bool)
     gaps = []
@@ -30,7 +32,11 @@ def empty_days(volume: dict[int, int], covered: Intervals) -> list[Gap]:
         if surprise_of_empty_days(usual[days[start:end] % 7]) > _SURPRISE:
             trusted[start:end] = False
             gaps.append(
-                Gap(int(days[start]) * DAY, int(days[end - 1] + 1) * DAY, Reason.EMPTY_DAYS)
+                Gap(
+                    int(days[start]) * DAY_MICROS,
+                    int(days[end - 1] + 1) * DAY_MICROS,
+                    Reason.EMPTY_DAYS,
+                )
             )
     return gaps
 

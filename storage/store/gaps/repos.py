@@ -5,7 +5,7 @@ import numpy as np
 from storage.store.gaps.gap import Gap, Reason
 from storage.store.gaps.rows import Table
 from storage.store.gaps.silences import FAR_BEYOND_CHANCE, LEAST_ACTIVE_DAYS, UNLIKELY
-from storage.store.intervals import DAY
+from storage.store.intervals import DAY_MICROS
 
 _RENAME_DAYS = 28  # over which the rates under two names are compared
 _RENAME_FACTORS = (4, 2)  # by which the events, and the days that have any, may differ
@@ -25,7 +25,7 @@ def abrupt_ends(table: Table, found: list[Gap]) -> list[Gap]:
             continue
         surprise, times = max(ends)
         if (heir := _heir(table, firsts, repo, *times)) is not None:
-            earlier = (table.covered[0][0], int(table.by_repo[heir].day[0]) * DAY)
+            earlier = (table.covered[0][0], int(table.by_repo[heir].day[0]) * DAY_MICROS)
             old, new = (
                 table.gap(repo, times, Reason.RENAMED),
                 table.gap(heir, earlier, Reason.RENAMED),
@@ -76,17 +76,17 @@ def _views(table: Table, found: list[Gap]) -> list[tuple[np.ndarray, np.ndarray]
 
 def _heir(table: Table, firsts: np.ndarray, repo: int, start: int, end: int) -> int | None:
     """Return the repository that begins as this one ends, at its rate and with half of its name."""
-    earlier = table.by_repo[repo].between(start - _RENAME_DAYS * DAY, start)
+    earlier = table.by_repo[repo].between(start - _RENAME_DAYS * DAY_MICROS, start)
     active_days = len(set(earlier.day))
     # An id would have stayed the same, and the last of a few events dates an end too loosely.
     if table.keys[repo].isdecimal() or active_days < LEAST_ACTIVE_DAYS:
         return None
     rates = np.array([earlier.count.sum(), active_days]) / _RENAME_DAYS
-    wait = firsts[:, 1] - (start // DAY - 1)
+    wait = firsts[:, 1] - (start // DAY_MICROS - 1)
     halves = set(enumerate(table.keys[repo].split("/")))
     for other, first in firsts[(wait >= 0) & (wait <= 4 / rates[1])].tolist():
-        days = min(_RENAME_DAYS, -(-end // DAY) - first)
-        later = table.by_repo[other].between(first * DAY, (first + days) * DAY)
+        days = min(_RENAME_DAYS, -(-end // DAY_MICROS) - first)
+        later = table.by_repo[other].between(first * DAY_MICROS, (first + days) * DAY_MICROS)
         ratios = np.array([later.count.sum(), len(set(later.day))]) / days / rates
         is_alike = all(abs(np.log(ratios)) < np.log(_RENAME_FACTORS))
         if is_alike and other != repo and halves & set(enumerate(table.keys[other].split("/"))):

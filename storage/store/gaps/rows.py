@@ -12,7 +12,7 @@ from storage.store.catalog import Entry
 from storage.store.gaps.gap import Gap, Reason, holes
 from storage.store.gaps.silences import Silence, Stream
 from storage.store.identity import OWN_KEY
-from storage.store.intervals import DAY, Intervals, subtract
+from storage.store.intervals import DAY_MICROS, Intervals, subtract
 from storage.store.snapshot import Snapshot
 
 MOST_REPOS_JUDGED = 20_000  # of each file, the busiest. The others are pooled under OTHERS.
@@ -44,7 +44,7 @@ class Rows:
 
     def between(self, start: int, end: int) -> "Rows":
         """Return those from one time up to another."""
-        return self[(self.day >= start // DAY) & (self.day * DAY < end)]
+        return self[(self.day >= start // DAY_MICROS) & (self.day * DAY_MICROS < end)]
 
     def stream(self, observed: np.ndarray) -> Stream:
         """Pool the rows into one stream over the observed days."""
@@ -72,7 +72,9 @@ class Table:
         names = sorted(types)
         day = pl.col("day")
         counts = counts.filter(
-            pl.col("type").is_in(names), day >= covered[0][0] // DAY, day * DAY < covered[-1][1]
+            pl.col("type").is_in(names),
+            day >= covered[0][0] // DAY_MICROS,
+            day * DAY_MICROS < covered[-1][1],
         )
         named = counts.group_by("key", "repo").agg(pl.max("day")).sort("key", "day", "repo")
         repos = named.unique("key", keep="last", maintain_order=True)
@@ -109,15 +111,15 @@ class Table:
         left = self.covered
         for name in types:
             left = subtract(left, holes(gaps, name))
-        days = [np.arange(start // DAY, -(-end // DAY)) for start, end in left]
+        days = [np.arange(start // DAY_MICROS, -(-end // DAY_MICROS)) for start, end in left]
         return np.unique(np.concatenate([np.empty(0, np.int64), *days]))
 
     def times(self, silence: Silence, observed: np.ndarray) -> tuple[int, int]:
         """Return when a silence among the observed days begins and ends."""
         start, end, leading, trailing = silence
         return (
-            self.covered[0][0] if leading else int(observed[start - 1] + 1) * DAY,
-            self.covered[-1][1] if trailing else int(observed[end]) * DAY,
+            self.covered[0][0] if leading else int(observed[start - 1] + 1) * DAY_MICROS,
+            self.covered[-1][1] if trailing else int(observed[end]) * DAY_MICROS,
         )
 
 
@@ -136,7 +138,9 @@ def count_rows(snapshot: Snapshot, tables: list[Entry], before: int) -> dict[str
         rows = _pooling_the_quietest(rows)
     sources = {entry.id: entry.source for entry in tables}
     counts = (
-        rows.with_columns(day=pl.col("created_at").to_physical() // DAY, from_users=_FROM_USERS)
+        rows.with_columns(
+            day=pl.col("created_at").to_physical() // DAY_MICROS, from_users=_FROM_USERS
+        )
         .group_by("batch", "repo_id", "repo", "type", "day")
         .agg(pl.sum("from_users").cast(pl.Int64), count=pl.len().cast(pl.Int64))
         .with_columns(key=OWN_KEY)

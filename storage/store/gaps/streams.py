@@ -15,7 +15,7 @@ from storage.store.gaps.silences import (
     Stream,
     surprise_of_count,
 )
-from storage.store.intervals import DAY, Intervals, intersect
+from storage.store.intervals import DAY_MICROS, Intervals, intersect
 
 # Maintainers can end these, so only a stop that many repositories share is a gap.
 _MIXED_TYPES = ("IssuesEvent", "PullRequestEvent")
@@ -37,7 +37,7 @@ def dead_streams(table: Table, found: list[Gap]) -> list[Gap]:
     for name in sorted(_LEAST_TOGETHER.keys() & set(table.types)):
         streams = list(_streams(table, found, name))
         dead = {each.repo: _dead_times(table, each, name) for each in streams}
-        starts = sorted(times[-1][0] // DAY for times in dead.values() if times)
+        starts = sorted(times[-1][0] // DAY_MICROS for times in dead.values() if times)
         days = _shared_days(table, starts, _LEAST_TOGETHER[name])
         for each in streams:
             own = dead[each.repo] if name in OUTSIDE_TYPES else []
@@ -64,7 +64,7 @@ def _goes_on(table: Table, each: _RepoStream, name: str, silence: Silence) -> bo
     stars and forks do not show that they should have gone on.
     """
     start, end = table.times(silence, each.observed)
-    length = min(end - start, _COMPARED_DAYS * DAY)
+    length = min(end - start, _COMPARED_DAYS * DAY_MICROS)
     earlier, later = (
         np.bincount(rows.type, rows.count, len(table.types))
         for since in (start - length, start)
@@ -90,7 +90,7 @@ def _streams(table: Table, found: list[Gap], name: str) -> Iterator[_RepoStream]
 
 def _shared_days(table: Table, stops: list[int], least: int) -> list[int]:
     """Return the days by which more streams stopped, within a week, than chance would bring."""
-    span = (table.covered[-1][1] - table.covered[0][0]) / DAY
+    span = (table.covered[-1][1] - table.covered[0][0]) / DAY_MICROS
     days: list[int] = []
     for day in reversed(stops):
         together = sum(day - _TOGETHER_DAYS < other <= day for other in stops)

@@ -11,7 +11,7 @@ from storage.store.gaps.gap import Gap, Reason, holes, within
 from storage.store.gaps.repos import abrupt_ends
 from storage.store.gaps.rows import Table
 from storage.store.gaps.streams import dead_streams
-from storage.store.intervals import DAY, subtract
+from storage.store.intervals import DAY_MICROS, subtract
 
 
 def table_gaps(table: Table, inherited: list[Gap], stated_edges: Collection[int]) -> list[Gap]:
@@ -24,7 +24,10 @@ def table_gaps(table: Table, inherited: list[Gap], stated_edges: Collection[int]
         return within(inherited, table.covered)
     whole = _of_the_whole(table)
     start, end = table.covered[0][0], table.covered[-1][1]
-    rims = [(start, int(table.rows.day.min()) * DAY), (int(table.rows.day.max() + 1) * DAY, end)]
+    rims = [
+        (start, int(table.rows.day.min()) * DAY_MICROS),
+        (int(table.rows.day.max() + 1) * DAY_MICROS, end),
+    ]
     real = [
         gap
         for gap in [*whole, *(Gap(*rim, Reason.EMPTY_DAYS) for rim in rims if rim[0] < rim[1])]
