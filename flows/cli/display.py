@@ -21,6 +21,8 @@ def show(outcome: Outcome, verbose: bool) -> None:
     for table in outcome.tables:
         if table.rows:
             _show_table(table)
+    if outcome.files and any(table.rows for table in outcome.tables):
+        Console().print()
     reports = [path for path in outcome.files if path.name == REPORT]
     _show_lines(
         f"Wrote {path}" for path in (outcome.files if verbose else reports or outcome.files)
