@@ -91,7 +91,7 @@ def _announce(days: list[Day], fetcher: Fetcher) -> None:
         megabytes = sum(file.stat().st_size for file in files if file) / 1e6
     else:
         megabytes = sum(hour.usual_megabytes for hour in hours)
-    size = f"{megabytes / 1000:,.1f} GB" if megabytes >= 1000 else f"{megabytes:,.1f} MB"
+    size = f"{megabytes / 1000:,.1f} GB" if megabytes >= 1000 else f"{max(megabytes, 0.1):,.1f} MB"
     bound = "at most about" if any(hour.version for hour in hours) else "roughly"
     say(f"Fetching {len(hours):,} hours from {fetcher.mirror.label}: {bound} {size}.")
     for collapse in known_collapses(hours[0].start, hours[-1].start + HOUR):

@@ -12,13 +12,13 @@ from storage.store.summary import Stretch
 from storage.tables.coverage import read_coverage
 from storage.tables.folders import joint_label, list_files
 from tasks.ingest import (
-    Ingested,
     compact_store,
     find_gaps,
     ingest_shard,
     is_clone_without_events,
     split_files,
 )
+from tasks.ingesting import Ingested
 from tasks.runtime.futures import gather
 from tasks.runtime.run import current_run
 

@@ -3,33 +3,27 @@
 import heapq
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import polars as pl
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from storage.archive.reader import is_archive, read_archive
+from storage.archive.reader import is_archive
 from storage.errors import InputError
-from storage.git.local import is_clone, read_clone
-from storage.schema import Batch, Kind
-from storage.store.adding import Tally
+from storage.git.local import is_clone
 from storage.store.claims import claims
-from storage.store.gaps.statements import Statement
-from storage.store.identity import OWN_KEY
 from storage.store.intervals import LATEST
 from storage.store.snapshot import opened
 from storage.store.store import Store
 from storage.store.summary import Stretch, stretches
 from storage.tables.columns import EVENT_TABLE
-from storage.tables.events import has_event_ids, read_events
+from storage.tables.events import has_event_ids
 from storage.tables.folders import is_machine_shard, list_files, shard_pattern
 from storage.tables.formats.pieces import read_pieces
-from storage.tables.layout import MissingColumn
 from storage.tables.options import TableOptions
-from storage.tables.vocabulary import ARCHIVE_TYPES
 from storage.workspace import Workspace
+from tasks.ingesting import Ingested, Unit, store_units
 from tasks.runtime.futures import submittable
 from tasks.runtime.run import current_run
 
@@ -38,22 +32,6 @@ SHARDS_A_WORKER = 12
 MOST_SHARDS = 64
 SMALLEST_SHARD = 16 << 20
 MOST_FILES_PROBED = 200  # in a working copy, nearest to its top
-
-# The files that are stored together or not at all. Nearly always there is one.
-Unit = tuple[Path, ...]
-
-
-@dataclass(frozen=True)
-class Ingested:
-    """What became of one unit: it has a tally or else an error."""
-
-    files: Unit
-    source: str = ""
-    kind: Kind | None = None
-    tally: Tally = field(default=Tally(0, 0, 0, 0))
-    notes: list[str] = field(default_factory=list)
-    error: str | None = None
-    holds_profiles: bool = False
 
 
 def is_clone_without_events(workspace: Path, folder: Path) -> bool:
@@ -123,70 +101,8 @@ def ingest_shard(
 
     `label` makes the tables parts of one.
     """
-
-    def store_each() -> list[Ingested]:
-        store = Store(workspace)
-        return [_ingest(store, unit, options, label, replace) for unit in units]
-
-    return current_run().run_in_worker(store_each, __name__)
-
-
-def _ingest(
-    store: Store, unit: Unit, options: TableOptions, label: str | None, replace: bool
-) -> Ingested:
-    try:
-        if unit[0].is_dir():
-            batch = read_clone(unit[0])
-        elif is_archive(unit[0]):
-            batch = read_archive(unit[0])
-        else:
-            batch = read_events(*unit, options=options)
-            batch.shard_of = label or batch.shard_of
-        tally = store.add(batch, replace)
-    except MissingColumn as error:
-        # Imported here, since it brings a gazetteer that no other file needs.
-        from storage.tables.profiles import holds_profiles
-
-        return Ingested(unit, error=str(error), holds_profiles=holds_profiles(unit[0]))
-    except InputError as error:
-        return Ingested(unit, error=str(error))
-    notes = _table_notes(batch, unit[0].name, options) if batch.kind == "table" else []
-    if batch.kind == "git":
-        notes.append(batch.notes["summary"])
-    if damaged := int(batch.notes.get("unreadable", 0)):
-        notes.append(f"{unit[0].name}: damaged records skipped: {damaged:,}.")
-    return Ingested(unit, batch.source, batch.kind, tally, notes)
-
-
-def _table_notes(batch: Batch, name: str, options: TableOptions) -> list[str]:
-    notes = []
-    if batch.coverage.height:
-        repos, types, first, last = batch.coverage.select(
-            pl.col("repo").str.to_lowercase().n_unique(),
-            pl.col("type").n_unique(),
-            pl.col("start").min().dt.date(),
-            pl.col("end").max().dt.offset_by("-1d").dt.date(),
-        ).row(0)
-        origin = " It comes from GH Archive and shares its collapses." * batch.archive_export
-        notes.append(
-            f"{name} covers {first} to {last} (repositories: {repos:,}, types: {types}).{origin}"
-        )
-    if options.coverage and batch.coverage.height:
-        every = batch.coverage.select(OWN_KEY).n_unique()
-        if others := every - len(Statement.of(batch.notes).keys):
-            notes.append(
-                f"{options.coverage.name} does not name {others:,} of its {every:,} repositories, "
-                "whose coverage is therefore taken from their rows."
-            )
-    if batch.skipped:
-        first_skipped = batch.notes["first_skipped"]
-        notes.append(f"{name}: rows skipped: {batch.skipped:,}. The first: {first_skipped}.")
-    if unknown := sorted(set(batch.volume["type"].unique()) - ARCHIVE_TYPES):
-        notes.append(
-            f"{name} has types that GitHub does not: {', '.join(unknown[:5])}. "
-            "They are stored, but no model uses them."
-        )
-    return notes
+    job = partial(store_units, workspace, units, options, label, replace)
+    return current_run().run_in_worker(job, store_units.__module__)
 
 
 @task(task_run_name="compact", cache_policy=NO_CACHE)

@@ -54,5 +54,6 @@ def refuse_poorer(
     for name, (new, had) in measures.items():
         if new < LEAST_SHARE_KEPT * had:
             raise PoorerReplacement(
-                f"it has {new:,} {name} where the stored one has {had:,}, which was kept."
+                f"it has {new:,} {name} against {had:,} before, so the stored one was kept. "
+                "If it is right after all, run `gitevolve ingest --replace` on a copy of it."
             )

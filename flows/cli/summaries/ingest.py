@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from flows.cli.summaries.gaps import explain_gaps
 from storage.names import some_names
 from storage.store.adding import Tally
-from tasks.ingest import Ingested
+from tasks.ingesting import Ingested
 from tasks.runtime.outcome import Outcome, Table
 
 if TYPE_CHECKING:

@@ -53,10 +53,7 @@ def store_hour(store: Store, hour: Hour, file: File) -> StoredHour:
     try:
         return StoredHour(store.add(batch, replace=hour.state != "new", wary=True), followed)
     except PoorerReplacement as error:
-        raise InputError(
-            f"{file.label} looks like a bad copy: {error} If it is right, download it and run "
-            "`gitevolve ingest --replace` on it."
-        ) from None
+        raise InputError(f"{file.label} looks like a bad copy: {error}") from None
 
 
 def record_missing(store: Store, hour: Hour) -> None:
