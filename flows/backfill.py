@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
@@ -103,13 +103,14 @@ def _fetch(days: list[Day], fetcher: Fetcher) -> Progress:
     in_order = any(hour.only.repos for day in days for hour in day.hours)
     days_at_once = 1 if in_order else DAYS_AT_ONCE
     fetch_day = backfill_day.with_options(retries=fetcher.retries)
+    shared = cast(Fetcher, quote(fetcher))  # so that Prefect neither searches nor copies it
     with progress("Backfilling", sum(len(day.hours) for day in days)) as advance:
         futures: list[PrefectFuture[Any]] = []
         try:
             for day in days:
                 if len(futures) >= days_at_once:
                     futures[-days_at_once].wait()
-                futures.append(fetch_day.submit(day, quote(fetcher), advance))
+                futures.append(fetch_day.submit(day, shared, advance))
             return sum(gather(futures), Progress())
         except InputError as error:
             advice = "What was fetched is stored. Run the command again to fetch only the rest."

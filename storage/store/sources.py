@@ -45,8 +45,9 @@ class Source:
     @property
     def label(self) -> str:
         """The name by which a user knows it: a fetched repository's, or else its own."""
-        repos = self.coverage["repo"].drop_nulls() if self.kind == "api" else []
-        return f"{repos[-1]} (fetched)" if len(repos) else self.name
+        if self.kind == "api" and (repos := self.coverage["repo"].drop_nulls().to_list()):
+            return f"{repos[-1]} (fetched)"
+        return self.name
 
     @property
     def coverage(self) -> pl.DataFrame:
