@@ -55,6 +55,11 @@ deployments:
     entrypoint: flows.popularity.popularity
     work_pool: *work_pool
     parameters: *parameters
+  - name: pretrain
+    description: Train weights on many repositories, for the other commands to start from.
+    entrypoint: flows.pretrain.pretrain
+    work_pool: *work_pool
+    parameters: *parameters
   - name: reproduce
     description: Run the experiments of the GitEvolve paper, and write its tables and figures.
     entrypoint: flows.reproduce.reproduce

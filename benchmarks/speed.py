@@ -18,16 +18,14 @@ from typing import Any
 import numpy as np
 import torch
 from loky import cpu_count
-from pace import SETTINGS, Pace, train_lstm
+from pace import Pace, train_lstm
 from split import Split, split_parser
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, one_hot, pad
 
+from models.counts.network import CountNetwork
+from models.counts.settings import CountSettings
 from models.history.vocabulary import DAY_SECONDS, HOUR_SECONDS, MONTH_SECONDS, N_TOKENS, START
-from models.simulator.calendar import fit_clock
-from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.network import CountNetwork
-from models.simulator.counts.training import fit_counts
 from models.simulator.events.network import EventNetwork
 from models.simulator.events.sequences import Sequences
 from models.simulator.forecast import Shard, plan_shards, sample_shard
@@ -147,7 +145,7 @@ def main() -> None:
 
     torch.set_num_threads(1)  # All that the product gives to one network's training.
     trained = train_lstm(split, seed)
-    counts, _ = fit_counts(WindowFeatures(past, fit_clock(past)), SETTINGS, seed)
+    counts = CountNetwork.pretrained(CountSettings().count_weights())
     torch.manual_seed(seed)
     paper = Paper(trained.sequences)
     print("| A second | Cores | The paper's method | count-first | Ratio |\n|---|--:|--:|--:|--:|")

@@ -16,14 +16,15 @@ import numpy as np
 import polars as pl
 import torch
 
+from models.counts.adaptation import fit_counts
+from models.counts.distribution import Counts, draw_counts
+from models.counts.network import CountNetwork
+from models.counts.settings import CountSettings
 from models.history.history import History
 from models.history.vocabulary import TYPES
-from models.simulator.counts.network import CountNetwork, Counts
-from models.simulator.counts.sampling import draw_counts
-from models.simulator.settings import TrainingSettings
 from models.watch.changes import changes, moments
-from models.watch.held_out import count_paths, fit_held_out, shortened, window_features
-from models.watch.surges import judge
+from models.watch.recent_windows import CountsAlone, latest_forecasts
+from models.watch.surges import judge, window_tails
 from storage.cohort import Cohort
 from storage.store.store import Store
 from storage.tables.events import read_events
@@ -34,8 +35,9 @@ STAR = TYPES.index("WatchEvent")
 PLANTED = (10, 30, 100, 300)
 SIZES = {"under 1": (0, 1), "1 to 10": (1, 10), "10 to 100": (10, 100), "over 100": (100, np.inf)}
 PLANTS_A_WINDOW = 3
+WEIGHTS = CountSettings().count_weights()
 
-Judged = list[tuple[Counts, np.ndarray]]
+Judged = list[tuple[Counts, torch.Tensor]]
 
 
 def show(title: str, table: pl.DataFrame) -> None:
@@ -51,26 +53,26 @@ def show(title: str, table: pl.DataFrame) -> None:
         print(f"{title}\n\n{table}\n", flush=True)
 
 
-def windows(
-    history: History, end: datetime, network: CountNetwork
-) -> Iterator[tuple[Counts, np.ndarray]]:
-    """Each window's forecast from its start, and its counts by type."""
-    for back in range(WINDOWS, 0, -1):
-        past, later = (history.before(end - timedelta(n * DAYS)) for n in (back, back - 1))
-        repos = np.flatnonzero(later.birth < past.origin)[past.live]
-        start, days = (np.full(len(repos), value) for value in (past.origin, DAYS))
-        described, counts = window_features(later, past).with_outcomes(repos, start, days)
-        with torch.inference_mode():
-            yield network(described), counts.numpy()
+def windows(history: History, end: datetime) -> Iterator[tuple[Counts, torch.Tensor]]:
+    """Each window's forecast from its start, and its counts. A large cohort's come in parts."""
+    network = CountNetwork.pretrained(WEIGHTS)
+    for back in reversed(range(WINDOWS)):
+        later = history.before(end - timedelta(back * DAYS))
+        yield from (part[1:] for part in latest_forecasts(network, later, DAYS))
+
+
+def draw(forecast: Counts, rng: np.random.Generator) -> torch.Tensor:
+    by_type = torch.from_numpy(draw_counts(forecast, 1, rng))
+    return by_type[forecast.window, 0, forecast.kind].float()
 
 
 def alarm_rates(judged: Judged) -> pl.DataFrame:
     """On what happened, and on counts drawn from the forecast, where every alarm is false."""
     rng = np.random.default_rng(0)
-    drawn = [(f, draw_counts(f, 1, rng)[:, 0]) for f, _ in judged for _ in range(10)]
+    drawn = [(f, draw(f, rng)) for f, _ in judged for _ in range(10)]
     rows = []
     for name, runs in (("real", judged), ("drawn from the forecast", drawn)):
-        tables = [judge(*run) for run in runs]
+        tables = [judge(window_tails(*run)) for run in runs]
         whole = pl.concat(tables)
         rows.append(
             {
@@ -89,26 +91,25 @@ def detection(judged: Judged) -> pl.DataFrame:
     """Stars are added to one repository's real window at a time, and the cohort judged again."""
     rng, rows = np.random.default_rng(0), []
     for forecast, counts in judged:
-        real = judge(forecast, counts)
+        real = judge(window_tails(forecast, counts))
         expected, calm = real["latest_expected"].to_numpy(), real["alarm"].is_null().to_numpy()
         for size, (low, high) in SIZES.items():
             fitting = np.flatnonzero(calm & (expected >= low) & (expected < high))
             for repo in rng.permutation(fitting)[:PLANTS_A_WINDOW]:
                 for stars in PLANTED:
-                    planted = counts.copy()
-                    planted[repo, STAR] += stars
-                    row = judge(forecast, planted).row(int(repo), named=True)
+                    planted = counts + stars * ((forecast.window == repo) & (forecast.kind == STAR))
+                    row = judge(window_tails(forecast, planted)).row(int(repo), named=True)
                     found = (row["alarm"], row["alarm_type"]) == ("surge", TYPES[STAR])
                     rows.append({"events expected": size, "stars": f"+{stars}", "found": found})
     return pl.DataFrame(rows).pivot("stars", values="found", aggregate_function="mean")
 
 
-def false_changes(history: History, networks: list[CountNetwork]) -> pl.DataFrame:
+def false_changes(history: History) -> pl.DataFrame:
     """Two trainings and two draws from the same past: whatever changed is noise."""
-    features = window_features(history, history)
+    heads = [CountsAlone(network=fit_counts(history, "adapted", WEIGHTS, seed)) for seed in (0, 1)]
     both = [
-        moments(history, count_paths(network, features, history, DAYS, PATHS, seed), PATHS)
-        for seed, network in enumerate(networks)
+        moments(history, head.draw(history, DAYS, PATHS, seed), PATHS)
+        for seed, head in enumerate(heads)
     ]
     return changes(*both).select(repositories=pl.len(), changed=pl.count("change"))
 
@@ -125,12 +126,10 @@ def main() -> None:
         selection = store.select(Cohort(), end)
     history = History.of(selection.repos, selection.events, selection.coverage, end)
     cut = end - timedelta(WINDOWS * DAYS)
-    past, settings = history.before(cut), shortened(TrainingSettings())
-    networks = [fit_held_out(past, settings, seed) for seed in range(2)]
-    judged = list(windows(history, end, networks[0]))
+    judged = list(windows(history, end))
     show(f"Alarms in {WINDOWS} windows of {DAYS} days from {cut:%Y-%m-%d}", alarm_rates(judged))
     show("Share of planted surges found", detection(judged))
-    show("Changes between two seeds", false_changes(history, networks))
+    show("Changes between two seeds", false_changes(history))
 
 
 if __name__ == "__main__":

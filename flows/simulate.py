@@ -75,7 +75,7 @@ def simulate(settings: SimulateSettings) -> Simulation:
 
     tables = [collect_paths.submit([sampled]), collect_inputs.submit(sampled)]
     summary = summarise(sampled, days, paths)
-    watched = watch(settings, (past, cut), sampled, summary, end)
+    watched = watch(settings, sampled, summary, end)
     report = report_simulation(
         sampled, summary, watched, days, paths, remarks(settings.space, notes)
     )
@@ -100,8 +100,9 @@ def train(simulator: Simulator, history: Result, origin: datetime) -> Trained:
         learner = simulator.model_copy(update={"most_events": 1})
         networks = [train_paper.submit(learner, history, origin, groups, embeddings)]
     else:
+        head, weights = simulator.count_head, simulator.count_weights()
         networks = [
-            train_counts.submit(history, origin, simulator.training, seed),
+            train_counts.submit(history, origin, head, weights, simulator.training.device, seed),
             train_events.submit(history, origin, groups, embeddings, simulator.training, seed),
         ]
     return Trained(simulator, networks, [groups, embeddings])

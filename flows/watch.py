@@ -19,7 +19,7 @@ from storage.workspace import Workspace
 from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
 from tasks.simulation.results import Sampled
-from tasks.watch.backtest import backtest_counts, train_backtest
+from tasks.watch.backtest import backtest_counts
 from tasks.watch.counts import review_counts
 from tasks.watch.development import forecast_development
 from tasks.watch.listing import MissingAndArchived, write_watchlist
@@ -55,18 +55,16 @@ def watch_development(
 
 def watch(
     settings: SimulateSettings,
-    past: tuple[Result, datetime],
     sampled: Sampled,
     summary: Result,
     end: datetime,
 ) -> Watched:
-    """Return the watchlist with a simulation's columns. `past` is what its model was trained on."""
+    """Return the watchlist with a simulation's columns."""
     days, paths, seed, model = settings.days, settings.paths, settings.seed, settings.model
     space, cohort = settings.space, settings.cohort
     history, origin = sampled.history, sampled.origin
-    training = None if model in BASELINES else settings.training
-    [held_out] = gather([train_backtest.submit(*past, days, training, seed)])
-    scoring = backtest_counts.submit(history, origin, held_out, days, paths, seed)
+    weights = None if model in BASELINES else settings.count_weights()
+    scoring = backtest_counts.submit(history, origin, weights, days, paths, seed)
     [backtest] = gather([scoring], "Backtesting")
 
     forecasts = Forecasts.of(space, cohort, model, days, seed)

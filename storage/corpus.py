@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from storage.errors import InputError
+from storage.schema import Selection
 from storage.tables.counts import read_counts
 
 # Of a day's `count`, `bots` were by bots and `merged` were merges of pull requests.
@@ -130,6 +131,30 @@ def from_events(name: str, events: pl.DataFrame, coverage: pl.DataFrame) -> Data
     )
     counts = _conformed(counts, COUNTS).sort("repo", "type", "day")
     return Dataset(name, counts, _conformed(coverage, COVERAGE))
+
+
+def from_selection(selection: Selection, daily: pl.DataFrame) -> Dataset:
+    """Convert a store's cohort, of which only whole days count.
+
+    Stars and forks come from its `daily` counts, since some sources give those without events.
+    """
+    others = ~pl.col("type").is_in(["WatchEvent", "ForkEvent"])
+    first_day = (pl.col("start") + timedelta(days=1, microseconds=-1)).dt.date()
+    coverage = (
+        selection.repos.join(selection.coverage.filter(others), "scope")
+        .select(
+            "repo", "type", first_day=first_day, last_day=pl.col("end").dt.date() - timedelta(1)
+        )
+        .filter(pl.col("first_day") <= pl.col("last_day"))
+        .sort(pl.all())
+    )
+    events = selection.events.filter(others).join(selection.repos.select("key", "repo"), "key")
+    parts = from_events("store", events, coverage), from_daily_counts("store", daily)
+    return Dataset(
+        "store",
+        pl.concat(part.counts for part in parts),
+        pl.concat(part.coverage for part in parts),
+    )
 
 
 def _read_folder(folder: Path) -> Dataset:

@@ -52,6 +52,12 @@ COMMANDS = [
         "flows.popularity:popularity",
     ),
     Command(
+        "pretrain",
+        "Train weights on many repositories, for the other commands to start from.",
+        "flows.settings.pretrain:PretrainSettings",
+        "flows.pretrain:pretrain",
+    ),
+    Command(
         "reproduce",
         "Run the experiments of the GitEvolve paper, and write its tables and figures.",
         "flows.settings.reproduce:ReproduceSettings",

@@ -19,6 +19,7 @@ DEPLOYED = (
     "simulate",
     "evaluate",
     "popularity",
+    "pretrain",
     "reproduce",
     "refresh",
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from flows.settings.base import ModelRunSettings
+from models.counts.settings import CountSettings
 from models.paper.settings import PaperSettings
 from models.registry import DEFAULT_MODEL, SIMULATORS, ModelName
 from models.repos.settings import GraphSettings
@@ -28,7 +29,7 @@ class ForecastSettings(Request, ModelRunSettings):
     )
 
 
-class SimulatorSettings(ForecastSettings):
+class SimulatorSettings(CountSettings, ForecastSettings):
     groups: GroupSettings = Field(default=GroupSettings(), description="How users are grouped.")
 
     def simulator(self, name: str) -> Simulator:

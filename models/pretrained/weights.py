@@ -44,6 +44,12 @@ class Weights:
         return Overlap(shared.height, windows.height, shared["repo"].n_unique())
 
 
+def scored_windows(losses: pl.DataFrame, days: int) -> pl.DataFrame:
+    """Return the windows of a table with `repo` and `origin`, as `Weights.overlap` takes them."""
+    windows = losses.select("repo", first_day=pl.col("origin").dt.date()).unique()
+    return windows.with_columns(last_day=pl.col("first_day") + pl.duration(days=days - 1))
+
+
 @dataclass(frozen=True)
 class Overlap:
     """How much of a backtest the weights were trained on."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from models.counts.settings import CountSettings
 from models.history.history import History
 from models.repos.settings import GraphSettings
 from models.simulator.interface import NeuralSimulator
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from models.simulator.events.sequences import Sequences
 
 
-class CountFirst(NeuralSimulator):
+class CountFirst(NeuralSimulator, CountSettings):
     """GitEvolve's default model: a count head for how many events, and an LSTM for when and who."""
 
     name: str = "count-first"
@@ -26,7 +27,7 @@ class CountFirst(NeuralSimulator):
         return self.groups, self.graph
 
     def learned_types(self) -> dict[str, type]:
-        from models.simulator.counts.network import CountNetwork
+        from models.counts.network import CountNetwork
         from models.simulator.events.network import EventNetwork
 
         return super().learned_types() | {"counts": CountNetwork, "events": EventNetwork}
@@ -37,13 +38,12 @@ class CountFirst(NeuralSimulator):
         return Sequences.of(history, self.learned("groups"), self.learned("embeddings"))
 
     def _fit_networks(self, history: History) -> dict[str, Any]:
-        from models.simulator.calendar import fit_clock
-        from models.simulator.counts.features import WindowFeatures
-        from models.simulator.counts.training import fit_counts
+        from models.counts.adaptation import fit_counts
         from models.simulator.events.training import fit_events
+        from models.training import TrainerOptions
 
-        features = WindowFeatures(history, fit_clock(history))
-        counts, _ = fit_counts(features, self.training, self.seed)
+        options = TrainerOptions(device=self.training.device)
+        counts = fit_counts(history, self.count_head, self.count_weights(), self.seed, options)
         events, _ = fit_events(history, self._sequences(history), self.training, self.seed)
         return {"counts": counts, "events": events}
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from models.counts.daily import DailyCounts
+from models.counts.distribution import draw_counts
+from models.counts.features import Inputs, Windows, describe
+from models.counts.network import CountNetwork
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, MONTH_SECONDS
 from models.runs import runs
 from models.simulator.calendar import fit_clock
 from models.simulator.clock import Clock
-from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.network import CountInputs, CountNetwork
-from models.simulator.counts.sampling import draw_counts
 from models.simulator.events.network import CONTEXT, EventNetwork
 from models.simulator.events.sampler import Start, sample_events
 from models.simulator.events.sequences import Sequences
@@ -29,7 +30,8 @@ MAX_SHARDS = 64
 class Block:
     """Repositories whose paths are stepped together."""
 
-    windows: CountInputs
+    repos: np.ndarray
+    inputs: Inputs
     start: Start
 
 
@@ -52,9 +54,7 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
     clock, expected = fit_clock(history), history.recent_rates * days
     repos = history.live[np.argsort(-expected[history.live], kind="stable")]
     load = (paths * (1 / PATHS_A_SHARD + expected[repos] / EVENTS_A_SHARD)).clip(1 / REPOS_A_BLOCK)
-    features = WindowFeatures(history, clock)
-    now, length = np.full(len(repos), history.origin), np.full(len(repos), days)
-    windows = features.describe(repos, now, length)
+    daily = DailyCounts.of(history)
 
     def block(rows: np.ndarray) -> Block:
         last = sequences.last[repos[rows]]
@@ -64,7 +64,7 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
         start = Start(
             context, sequences.usual_groups(last), silence, sequences.decayed_counts[last]
         )
-        return Block(windows.take(torch.from_numpy(rows)), start)
+        return Block(repos[rows], describe(daily, Windows.after(history, repos[rows], days)), start)
 
     blocks_a_shard = max(1.0, load.sum() / MAX_SHARDS)
     for number, rows in enumerate(runs(load / blocks_a_shard)):
@@ -80,7 +80,7 @@ def sample_shard(
     end = shard.origin + shard.days * DAY_SECONDS
     for block in shard.blocks:
         with torch.inference_mode():
-            drawn = draw_counts(counts(block.windows), paths, rng)
+            drawn = draw_counts(counts(block.inputs), paths, rng)
         steps = sample_events(events, block.start, drawn, shard.clock, shard.origin, end, rng)
         sampled = Paths.joined(steps)
-        yield sampled._replace(repo=block.windows.repo.numpy()[sampled.repo]).in_order()
+        yield sampled._replace(repo=block.repos[sampled.repo]).in_order()

@@ -5,55 +5,48 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 from scipy.stats import false_discovery_control, nbinom
+from torch import Tensor
 
+from models.counts.distribution import Counts
 from models.history.history import History
 from models.history.pieces import PERSON, by_repo
 from models.history.vocabulary import N_TYPES, TYPES
-from models.simulator.counts.network import Counts
 from models.watch.activity import by_people
 
 FALSE_DISCOVERY_RATE = 0.1
 MIN_EVENTS = 5  # a smaller departure may be improbable, but is not worth a look
 
 
-def _mixtures(forecast: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Weights, means and shapes [members, windows, components, types + 1]; the total is last.
-
-    A type's rate is a gamma times a beta share, and is taken as the gamma of the same variance.
-    """
+def _tails(forecast: Counts, counts: Tensor) -> np.ndarray:
     weight, mean, shape = (
-        part.double().numpy()[..., None]
-        for part in (forecast.log_weight.exp(), forecast.mean, forecast.shape)
+        part.double().numpy()
+        for part in (forecast.log_weight.exp()[forecast.window], forecast.mean, forecast.shape)
     )
-    alphas = [forecast.alpha(total).double().numpy() for total in forecast.mean.split(1, dim=2)]
-    alpha = np.stack(alphas, axis=2) + 1e-12
-    whole = alpha.sum(axis=3, keepdims=True)
-    alpha = np.concatenate([alpha, whole], axis=3)
-    unsteady = (whole - alpha) / (alpha * (whole + 1))
-    return weight, mean * alpha / whole, 1 / (1 / shape + unsteady + unsteady / shape)
+    odds, count = shape / (shape + mean), counts.numpy()[:, None]
+    parts = mean, nbinom.cdf(count, shape, odds), nbinom.sf(count - 1, shape, odds)
+    return np.column_stack([count, *((weight * part).sum(axis=1) for part in parts)])
 
 
-def tails(forecast: Counts, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """[windows, types + 1] each, as `counts` is: the mean, and the chances of at most and at least
-    that count."""
-    weight, mean, shape = _mixtures(forecast)
-    odds, count = shape / (shape + mean), counts[:, None]
+def window_tails(forecast: Counts, counts: Tensor) -> np.ndarray:
+    """Return [windows, types + 1, 4], with the total last, from each series' count.
 
-    def mixed(values: np.ndarray) -> np.ndarray:
-        return (weight * values).sum(axis=2).mean(axis=0)
+    The four are the count, its forecast mean, and the chances of at most and at least that count.
+    All are zero for a type that was not forecast.
+    """
+    tails = np.zeros((len(forecast.log_weight), N_TYPES + 1, 4))
+    tails[forecast.window.numpy(), forecast.kind.numpy()] = _tails(forecast, counts)
+    tails[:, N_TYPES] = _tails(forecast.totals(), forecast.by_window(counts))
+    return tails
 
-    at_most, at_least = nbinom.cdf(count, shape, odds), nbinom.sf(count - 1, shape, odds)
-    return mixed(mean), mixed(at_most), mixed(at_least)
 
-
-def judge(forecast: Counts, by_type: np.ndarray) -> pl.DataFrame:
-    """Tests each window for a surge of each type, a surge of the total and a drop of the total.
+def judge(tails: np.ndarray) -> pl.DataFrame:
+    """Test each window for a surge of each type, a surge of the total and a drop of the total.
 
     A window's chance is its smallest times its number of tests. Alarms are then limited over all
     the windows, by the procedure of Benjamini and Hochberg.
     """
-    counts = np.column_stack([by_type, by_type.sum(axis=1)]).astype(np.int64)
-    mean, at_most, at_least = tails(forecast, counts)
+    counts, mean, at_most, at_least = np.moveaxis(tails, 2, 0)
+    counts = counts.astype(np.int64)
     excess, rows = counts - mean, np.arange(len(counts))
     chances = np.column_stack(
         [
@@ -61,7 +54,7 @@ def judge(forecast: Counts, by_type: np.ndarray) -> pl.DataFrame:
             np.where(-excess >= MIN_EVENTS, at_most, 1)[:, -1],
         ]
     )
-    tests = (forecast.expected[0] > 0).sum(dim=1).numpy() + 2
+    tests = (mean > 0).sum(axis=1) + 1
     chance, decisive = (chances.min(axis=1) * tests).clip(1e-300, 1), chances.argmin(axis=1)
     alarm = pl.Series(false_discovery_control(chance) <= FALSE_DISCOVERY_RATE)
     sign = np.where(decisive > N_TYPES, -1, 1)
@@ -78,7 +71,7 @@ def judge(forecast: Counts, by_type: np.ndarray) -> pl.DataFrame:
 
 
 def first_time_shares(history: History, start: int, bots: Collection[str]) -> pl.DataFrame:
-    """repo, first_time_share: of the people active since `start`, those with no earlier event."""
+    """Return repo and first_time_share: of the people active since `start`, the new ones."""
     return pl.concat(
         by_people(events, bots)
         .drop_nulls("actor")

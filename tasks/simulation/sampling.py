@@ -64,7 +64,7 @@ def sample_paths(
     seed: int,
 ) -> None:
     """Draw the paths of one shard of `count-first`."""
-    from models.simulator.counts.network import CountNetwork
+    from models.counts.network import CountNetwork
     from models.simulator.events.network import EventNetwork
     from models.simulator.forecast import Shard, sample_shard
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
+from models.counts.settings import CountHead
 from models.paper.simulator import Paper
+from models.pretrained.weights import WeightsFiles
 from models.saving import save
 from models.simulator.interface import Simulator
 from models.simulator.settings import TrainingSettings
@@ -24,18 +26,20 @@ def fit_model(out: Path, simulator: Simulator, history: Result, origin: datetime
 
 @stage(name="train counts", resumable=True)
 def train_counts(
-    out: Path, history: Result, origin: datetime, settings: TrainingSettings, seed: int
+    out: Path,
+    history: Result,
+    origin: datetime,
+    head: CountHead,
+    weights: WeightsFiles,
+    device: str,
+    seed: int,
 ) -> None:
-    """Train the count head of `count-first`."""
-    from models.simulator.calendar import fit_clock
-    from models.simulator.counts.features import WindowFeatures
-    from models.simulator.counts.training import fit_counts
+    """Fit the count head of `count-first` to the cohort."""
+    from models.counts.adaptation import EPOCHS, fit_counts
     from tasks.supervision import supervised
 
-    past = load_history(history, origin)
-    features = WindowFeatures(past, fit_clock(past))
-    with supervised(out, "Training the count head", settings.epochs, settings.device) as options:
-        network, _ = fit_counts(features, settings, seed, options)
+    with supervised(out, "Fitting the count head", EPOCHS, device) as options:
+        network = fit_counts(load_history(history, origin), head, weights, seed, options)
     save(network, out / "counts")
 
 

@@ -10,7 +10,7 @@ from tasks.runtime.result import Result
 from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
-from tasks.watch.results import read_table, save_sentences
+from tasks.watch.results import read_sentences, read_table, save_sentences
 from tasks.watch.trust import count_notes
 
 
@@ -50,7 +50,8 @@ def review_counts(
     rows.rechunk().write_parquet(out / "counts.parquet")
     skill = read_table(backtest, "skill")
     skill.write_parquet(out / "skill.parquet")
-    save_sentences(out, findings=findings, caveats=count_notes(skill, sampled.model, days))
+    caveats = [*count_notes(skill, sampled.model, days), *read_sentences(backtest, "caveats")]
+    save_sentences(out, findings=findings, caveats=caveats)
 
 
 def _alarm_notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:

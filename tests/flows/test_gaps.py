@@ -8,17 +8,17 @@ import polars as pl
 import pytest
 import torch
 
+from models.counts.daily import DailyCounts
+from models.counts.distribution import draw_counts
+from models.counts.features import Windows, describe
+from models.counts.network import CountNetwork
+from models.counts.settings import CountSettings
 from models.history.history import History
 from models.history.vocabulary import TYPES
 from models.popularity.panel import Panel
 from models.popularity.protocol import future
 from models.popularity.registry import MODELS
 from models.registry import baseline_paths, distinct_paths
-from models.simulator.calendar import fit_clock
-from models.simulator.counts.features import WindowFeatures
-from models.simulator.counts.sampling import draw_counts
-from models.simulator.counts.training import fit_counts
-from models.simulator.settings import TrainingSettings
 from models.simulator.summary import summarise_paths
 from storage.archive.reader import read_archive
 from storage.cohort import Cohort
@@ -117,12 +117,10 @@ def test_stars_long_or_always_unseen_get_no_forecast_rather_than_a_low_one(archi
 
 def test_the_trained_count_head_does_not_fall(archive):
     history, _ = archive("ten days thin", "stars thinned in months")
-    repos = np.arange(len(history))
-    features = WindowFeatures(history, fit_clock(history))
-    network, _ = fit_counts(features, TrainingSettings(epochs=3, width=16), 0)
-    now, days = (np.full(len(repos), value) for value in (history.origin, HORIZON))
+    network = CountNetwork.pretrained(CountSettings().count_weights())
+    windows = Windows.after(history, history.live, HORIZON)
     with torch.no_grad():
-        counts = network(features.describe(repos, now, days))
+        counts = network(describe(DailyCounts.of(history), windows))
     means = draw_counts(counts, 100, np.random.default_rng(0)).mean(axis=1).sum(axis=0)
     whole = simulated(archive("whole")[0], "resample")
     assert {name: means[TYPES.index(name)] for name in whole} == pytest.approx(whole, rel=NOISE)

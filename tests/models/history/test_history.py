@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
+from models.counts.daily import ACTIVE_DAYS, EVENTS, DailyCounts
 from models.errors import NotEnoughData
 from models.history import pieces
 from models.history.observed import ANY
 from models.history.tokens import tokenize
-from models.history.vocabulary import DAY_SECONDS, MARKER, N_TYPES, NO_GROUP, START, TYPES
+from models.history.vocabulary import DAY_SECONDS, MARKER, NO_GROUP, START, TYPES
 from models.repos.graph import links
-from models.simulator.counts.daily import DailyCounts
 from models.users.features import user_table
 from tests.models.histories import T0, day, events_of, history_of, poisson_events
 
@@ -120,7 +120,5 @@ def test_sums_over_pieces_do_not_depend_on_their_size(monkeypatch):
     day_number = pl.col("time") // DAY_SECONDS
     plain = history.events.group_by("actor").agg(pl.n_unique("repo"), day_number.n_unique())
     assert users.select("actor", "touched", "days").rows() == plain.sort("actor").rows()
-    daily = history.events.group_by("repo", day_number).agg(pl.n_unique("actor"))
-    active, _, actors, _, newcomers, returning = totals[-1, N_TYPES : N_TYPES + 6]
-    assert (active, actors) == (daily.height, daily["actor"].sum())
-    assert (newcomers, newcomers + returning) == (plain["repo"].sum(), actors)
+    daily = history.events.group_by("repo", "type", day_number).len()
+    assert (totals[-1, EVENTS], totals[-1, ACTIVE_DAYS]) == (len(history.time), daily.height)

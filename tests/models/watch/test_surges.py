@@ -3,11 +3,14 @@ import polars as pl
 import pytest
 import torch
 
+from models.counts.daily import DailyCounts
+from models.counts.distribution import draw_counts
+from models.counts.features import Windows, describe
+from models.counts.network import CountNetwork
+from models.counts.settings import CountSettings
 from models.history.vocabulary import TYPES
-from models.simulator.counts.sampling import draw_counts
-from models.simulator.settings import TrainingSettings
-from models.watch.held_out import fit_held_out, latest_window, window_features
-from models.watch.surges import judge, tails
+from models.watch.recent_windows import latest_window
+from models.watch.surges import judge, window_tails
 from tests.models.histories import day, events_of, history_of, poisson_events
 
 START, ORIGIN = 184, 200
@@ -17,42 +20,39 @@ PAST = history_of(EVENTS, START)
 
 @pytest.fixture(scope="module")
 def network():
-    return fit_held_out(PAST, TrainingSettings(epochs=1, width=8), 0)
+    return CountNetwork.pretrained(CountSettings().count_weights())
 
 
 def forecast_of(network, repos):
-    start, days = (np.full(len(repos), value) for value in (PAST.origin, ORIGIN - START))
+    windows = Windows.after(PAST, np.array(repos), ORIGIN - START)
     with torch.no_grad():
-        return network(window_features(PAST, PAST).describe(np.array(repos), start, days))
+        return network(describe(DailyCounts.of(PAST), windows))
+
+
+def tails_of(forecast, by_type):
+    return window_tails(forecast, torch.from_numpy(by_type)[forecast.window, forecast.kind].float())
 
 
 def judged(network, events, covered=None):
-    features = window_features(history_of(events, ORIGIN, covered), PAST)
-    return latest_window(network, features, ORIGIN - START, [])
+    return latest_window(network, history_of(events, ORIGIN, covered), ORIGIN - START, [])
 
 
-def test_tails_are_those_of_many_draws(network):
+@pytest.mark.parametrize("level", [0.02, 0.5, 0.995])
+def test_tails_are_those_of_many_draws(network, level):
     forecast = forecast_of(network, [20])
     [draws] = draw_counts(forecast, 20_000, np.random.default_rng(0))
-    draws = np.column_stack([draws, draws.sum(axis=1)])[:, [TYPES.index("WatchEvent"), -1]]
-    for level in (0.02, 0.5, 0.995):
-        limit = np.quantile(draws, level, axis=0).round()
-        counts = np.zeros((1, len(TYPES) + 1))
-        counts[0, -2:] = limit
-        expected = [
-            draws.mean(axis=0),
-            (draws <= limit).mean(axis=0),
-            (draws >= limit).mean(axis=0),
-        ]
-        stars, total = (np.array(tails(forecast, counts))[:, 0, -2:] / expected).T
-        assert total == pytest.approx([1, 1, 1], rel=0.2)
-        assert abs(np.log2(stars)).max() < 1  # a type's tails are an approximation
+    counts = draws[[draws.sum(axis=1).argsort()[int(level * len(draws))]]]
+    [tails] = tails_of(forecast, counts)
+    star = TYPES.index("WatchEvent")
+    for (count, *found), drawn in ((tails[star], draws[:, star]), (tails[-1], draws.sum(axis=1))):
+        expected = [drawn.mean(), (drawn <= count).mean(), (drawn >= count).mean()]
+        assert found == pytest.approx(expected, rel=0.25)
 
 
 def test_false_alarms_are_limited_over_the_whole_cohort(network):
     forecast = forecast_of(network, list(range(40)))
     runs = draw_counts(forecast, 60, np.random.default_rng(0)).swapaxes(0, 1)
-    tables = [judge(forecast, counts) for counts in runs]
+    tables = [judge(tails_of(forecast, counts)) for counts in runs]
     assert sum((table["surprise"] > 1).any() for table in tables) > 20
     assert sum(table["alarm"].count() > 0 for table in tables) <= 10
 

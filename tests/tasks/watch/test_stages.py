@@ -16,7 +16,7 @@ from tasks.history import save_selection
 from tasks.runtime.result import Result
 from tasks.simulation.results import Sampled, summarise
 from tasks.simulation.sampling import sample_window
-from tasks.watch.backtest import backtest_counts, train_backtest
+from tasks.watch.backtest import backtest_counts
 from tasks.watch.counts import review_counts
 from tasks.watch.development import forecast_development
 from tasks.watch.listing import MissingAndArchived, write_watchlist
@@ -45,8 +45,7 @@ def watch(tmp_path_factory):
         summary = result(unwrap(summarise), sampled, DAYS, PATHS)
         weights = WeightsFiles.find("risk")
         development = result(unwrap(forecast_development), selected, origin, weights, 0)
-        trained = result(unwrap(train_backtest), selected, origin, DAYS, None, 0)
-        backtest = result(unwrap(backtest_counts), selected, origin, trained, DAYS, PATHS, 0)
+        backtest = result(unwrap(backtest_counts), selected, origin, None, DAYS, PATHS, 0)
         counts = result(unwrap(review_counts), sampled, summary, backtest, None, DAYS, PATHS)
         others = MissingAndArchived(
             ["no/such", "O/Idle"], {"o/closed": "archived", "o/idle": "gone"}

@@ -1,0 +1,89 @@
+"""Fits the count head to a cohort, as far as the cohort's size warrants."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from models.counts.daily import DailyCounts
+from models.counts.examples import Weeks, WindowSampler
+from models.counts.learning import CountModule
+from models.counts.network import CountNetwork
+from models.counts.settings import CountHead
+from models.history.history import History
+from models.history.vocabulary import DAY_SECONDS
+from models.pretrained.weights import WeightsFiles
+from models.seeding import seeded
+from models.training import TrainerOptions, fit
+
+HALF_LIFE_DAYS = 1500
+VARIED = 0.05
+MOST_REPOS = 10_000
+EPOCHS = 5
+ADAPTING_RATE, SCRATCH_RATE = 1e-3, 3e-3
+MOST_STEPS = 60  # in an epoch
+FEWEST_WEEKS, AMPLE_WEEKS = 500, 20_000
+
+
+def trust(weeks: Weeks) -> float:
+    """Return how far to move from the starting weights to those fitted on these weeks, 0 to 1.
+
+    It goes by size alone, because a small cohort's own past does not show the harm coming.
+    """
+    effective = weeks.weight.sum() ** 2 / max((weeks.weight**2).sum(), 1e-12)
+    return float(np.interp(np.log1p(effective), np.log([FEWEST_WEEKS, AMPLE_WEEKS]), [0, 1]))
+
+
+def recent_weeks(counts: DailyCounts, end: np.ndarray, rng: np.random.Generator) -> Weeks:
+    """List each repository's weeks before its `end`, favouring the later ones."""
+    weeks = Weeks.of(counts, 0 * end, end, rng)
+    age = end.max() - weeks.first_day
+    return replace(weeks, weight=weeks.weight * 0.5 ** (age / HALF_LIFE_DAYS))
+
+
+def tuned(
+    start: CountNetwork,
+    sampler: WindowSampler,
+    rate: float,
+    steps: int,
+    seed: int,
+    options: TrainerOptions | None = None,
+) -> CountNetwork:
+    """Return a copy of `start` that has trained for `steps` in each epoch."""
+    module = CountModule(copy.deepcopy(start), rate, decay=0)
+    fit(module, sampler, [], steps=steps, epochs=EPOCHS, patience=1, seed=seed, options=options)
+    return module.network
+
+
+def between(start: CountNetwork, end: CountNetwork, share: float) -> CountNetwork:
+    """Return the network whose weights lie `share` of the way from those of `start` to `end`."""
+    mixed, ends = copy.deepcopy(start), end.state_dict()
+    mixed.load_state_dict({k: torch.lerp(v, ends[k], share) for k, v in start.state_dict().items()})
+    return mixed.eval()
+
+
+def fit_counts(
+    history: History,
+    head: CountHead,
+    weights: WeightsFiles,
+    seed: int,
+    options: TrainerOptions | None = None,
+) -> CountNetwork:
+    """Return the count head for a history: pretrained, adapted to it, or trained on it alone."""
+    with seeded(seed):
+        start = CountNetwork().eval() if head == "scratch" else CountNetwork.pretrained(weights)
+    if head == "pretrained":
+        return start
+    rng = np.random.default_rng(seed)
+    if len(history) > MOST_REPOS:
+        history = history.only(rng.choice(len(history), MOST_REPOS, replace=False))
+    counts = DailyCounts.of(history)
+    weeks = recent_weeks(counts, np.full(len(history), history.origin // DAY_SECONDS), rng)
+    sampler, share = WindowSampler(counts, weeks, VARIED), trust(weeks)
+    if sampler.is_empty or not share:
+        return start
+    if head == "scratch":
+        steps = int(np.ceil(4 * MOST_STEPS * share))
+        return tuned(start, sampler, SCRATCH_RATE, steps, seed, options)
+    return between(start, tuned(start, sampler, ADAPTING_RATE, MOST_STEPS, seed, options), share)
