@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from flows.cli.summaries.check import as_markdown
+from flows.report import remarks
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
 from flows.settings.check import CheckSettings
@@ -15,9 +16,10 @@ from storage.dependencies.past_checks import PastChecks
 from storage.errors import InputError
 from storage.git.update import RepoStatus
 from storage.store.store import Store
+from storage.workspace import REPORT
 from tasks.check.alerts import announce
 from tasks.check.changes import mark_new, to_remember
-from tasks.check.files import write_results
+from tasks.check.files import DOCUMENT, write_results
 from tasks.check.findings import Finding, accept, fetched_findings, stored_findings
 from tasks.check.gate import judge
 from tasks.check.identities import store_keys
@@ -25,6 +27,7 @@ from tasks.check.project import Project, read_project
 from tasks.check.results import Checked
 from tasks.git import update_repos
 from tasks.history import select_history
+from tasks.report.check import report_check
 from tasks.runtime.result import Result
 from tasks.watch.results import Watched
 
@@ -65,7 +68,9 @@ def check(settings: CheckSettings) -> Checked:
     )
     folder = output_folder(settings, "check")
     files = write_results(checked, as_markdown(checked), folder)
-    checked = replace(checked, files=[*files, *deliver(watched.files if watched else [], folder)])
+    report = report_check(folder / DOCUMENT, history, watched, remarks(space, checked.notes))
+    files += deliver([*(watched.files if watched else []), report / REPORT], folder)
+    checked = replace(checked, files=files)
     announce(checked, subject=past_checks.folder.name)
     # Last of all, so that a run that fails on the way does not swallow an alert.
     past_checks.save(to_remember(findings, previous, origin))

@@ -8,11 +8,12 @@ from tasks.report.page import Remarks
 
 
 def remarks(workspace: Workspace, notes: Iterable[str], from_store: bool = True) -> Remarks:
+    """Return the notes, and whether the data is the demo's."""
     return Remarks(list(notes), synthetic=from_store and _label(workspace).exists())
 
 
 def label_synthetic(workspace: Workspace) -> None:
-    """From now on, every report from this workspace's store says so, whichever command made it."""
+    """Mark the workspace, so that every report from its store says that the data is synthetic."""
     _label(workspace).write_text("`gitevolve demo` generated the events in this workspace.\n")
 
 

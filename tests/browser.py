@@ -42,6 +42,13 @@ def report_page():
 
 
 def plotted(page, title):
-    """The y values of each named trace, in the open dialog's chart with this title."""
+    """The values of each named trace, in the open dialog's chart with this title."""
     chart = page.locator("dialog figure", has_text=title).first.locator(".js-plotly-plot")
-    return chart.evaluate("node => Object.fromEntries(node.data.map(t => [t.name, t.y]))")
+    values = "trace => [trace.name, trace.orientation === 'h' ? trace.x : trace.y]"
+    return chart.evaluate(f"node => Object.fromEntries(node.data.map({values}))")
+
+
+def assert_fits(page):
+    """Fails if the page, its dialog or its main table has to be scrolled sideways."""
+    for node in page.locator("html, dialog, .scroll:has(#table), .scroll:has(.standings)").all():
+        assert node.evaluate("node => node.scrollWidth <= node.clientWidth")

@@ -13,9 +13,10 @@ WHOLE = 0.95  # of a day, for each type
 def daily_activity(
     history: History, repos: np.ndarray, types: np.ndarray, days: int
 ) -> pl.DataFrame:
-    """A row for each of `repos`, which ascend, over the last `days`. `types` [repos, types] count.
+    """Return the daily events of `repos`, which ascend, over the last `days`.
 
-    `daily` is null on a day that was not observed; `partial` lists the days observed in part.
+    Only `types` [repos, types] are counted. `daily` is null on a day that was not observed, and
+    `partial` lists the days that were observed in part.
     """
     first = history.origin - days * DAY_SECONDS
     rows = history.rows(repos, since=first)
@@ -40,7 +41,7 @@ def daily_activity(
 def recent_counts(
     history: History, repos: np.ndarray, labels: np.ndarray, size: int, days: int
 ) -> np.ndarray:
-    """[repos, size]: the events of the last `days`, by a label that each event has."""
+    """Return [repos, size]: the events of the last `days`, by a label that each event has."""
     rows = history.rows(repos, since=history.origin - days * DAY_SECONDS)
     cell = repos.searchsorted(history.repo[rows]) * size + labels[rows]
     return np.bincount(cell, minlength=len(repos) * size).reshape(len(repos), size)

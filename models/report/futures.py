@@ -13,6 +13,8 @@ EXAMPLES = (0.1, 0.5, 0.9)
 
 
 class Futures(NamedTuple):
+    """What the charts show of each repository's paths."""
+
     fan: np.ndarray  # [repos, FAN, days]: quantiles of the events since the origin
     examples: list[list[list[int]]]  # [repos, EXAMPLES]: day, type, count, day, type, count, ...
     by_role: np.ndarray  # [repos, roles]: the mean number of events
@@ -21,7 +23,10 @@ class Futures(NamedTuple):
 def condense(
     parts: Iterable[Paths], repos: np.ndarray, origin: int, days: int, paths: int, roles: np.ndarray
 ) -> Futures:
-    """`repos` ascend, and none spans two parts. `roles` [groups] pools the groups."""
+    """Return the fan, the examples and the events by role of each of `repos`.
+
+    `repos` ascend, and none spans two parts. `roles` [groups] gives each user group's role.
+    """
     fan = np.zeros((len(repos), len(FAN), days), np.int64)
     examples: list[list[list[int]]] = [[[] for _ in EXAMPLES] for _ in repos]
     by_role = np.zeros((len(repos), roles.max() + 1))

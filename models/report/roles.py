@@ -31,13 +31,15 @@ MOSTLY = 0.7  # the share of its events with which one type describes a group
 
 
 class Roles(NamedTuple):
+    """The words for each role, and the role of each user group and event."""
+
     words: list[str]
     of_group: np.ndarray  # [groups]
     of_event: np.ndarray  # [events]
 
 
 def describe_groups(history: History, groups: np.ndarray, n_groups: int) -> Roles:
-    """`groups` has each event's group."""
+    """Name each user group by what its members do. `groups` has each event's group."""
     cells = groups.astype(np.int64) * N_TYPES + history.type
     by_type = np.bincount(cells, minlength=n_groups * N_TYPES).reshape(n_groups, N_TYPES)
     members = history.events.select("actor", group=groups).group_by("group", "actor").len()

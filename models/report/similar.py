@@ -8,7 +8,7 @@ SIMILAR = 5
 
 
 def most_similar(vectors: np.ndarray) -> np.ndarray:
-    """[repos, up to SIMILAR]: the rows of the others, the nearest first."""
+    """Return [repos, up to SIMILAR]: the rows of the others, the nearest first."""
     count = min(SIMILAR, len(vectors) - 1)
     if count < 1:
         return np.zeros((len(vectors), 0), np.int64)

@@ -12,6 +12,7 @@ from tasks.check.findings import WATCHLIST_FIELDS
 from tasks.check.results import Checked, document
 from tasks.watch.results import WATCHLIST, conformed
 
+DOCUMENT = "check.json"
 _NEED_HISTORY = ("watchlist.csv", "maintainers.parquet", "key_people.parquet")
 
 
@@ -19,7 +20,7 @@ def write_results(checked: Checked, markdown: str, folder: Path) -> list[Path]:
     """Write summary.md and check.json, and the watchlist if no stage could make one."""
     contents = {
         "summary.md": markdown.encode(),
-        "check.json": msgspec.json.format(msgspec.json.encode(document(checked))),
+        DOCUMENT: msgspec.json.format(msgspec.json.encode(document(checked))),
     }
     if not checked.watched:
         contents["watchlist.parquet"] = _watchlist_without_history(checked)

@@ -8,12 +8,11 @@ import numpy as np
 import polars as pl
 
 from models.evaluation.window import Window
-from models.history.vocabulary import DAY_SECONDS
 from models.registry import BASELINES
 from models.report.skill import standings
 from models.simulator.summary import TOTAL, summarise_paths
-from tasks.report.page import Remarks, write_page
-from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
+from tasks.report.page import PageContent, Remarks, write_page
+from tasks.report.repo_details import charted_repos, descriptions, details_content
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
@@ -30,7 +29,7 @@ def report_evaluation(
     paths: int,
     remarks: Remarks,
 ) -> None:
-    """`end` is the history after the last window. The charts follow the first of the models."""
+    """Write the page. Its charts follow the first model. `end` is the history at the end."""
     models = list(dict.fromkeys(sampled.model for sampled in samples))
     own = [sampled for sampled in samples if sampled.model == models[0]]
     metrics = pl.read_parquet(pooled / "metrics.parquet", glob=False)
@@ -38,6 +37,7 @@ def report_evaluation(
     rival = metrics.filter(metric="count_crps")["best_baseline"][0]
 
     history, outcomes = load_history(own[0].history, own[0].origin), []
+    first_size = len(history)
     for sampled, after in zip(own, [*(s.history for s in own[1:]), end], strict=True):
         window = Window(history, load_history(after, sampled.origin + timedelta(days)))
         forecast = summarise_paths(
@@ -47,38 +47,36 @@ def report_evaluation(
         history = window.later
     records = _records(pl.concat(outcomes), losses, models[0], rival)
 
-    chosen = portrayed(window.past, records["repo"])
+    charted = charted_repos(window.past, records["repo"])
     parts = map(window.observed, load_paths(sampled.shards))
-    data = portrait_data(sampled, window.past, chosen, forecast, parts, days, paths)
-    data["portraits"] = data["portraits"].with_columns(happened=_happened(window, chosen))
-    is_portrayed = pl.col("repo").is_in(data["portraits"]["repo"].implode())
-    data |= {
-        "repos": records.with_columns(record=pl.when(is_portrayed).then("record"))
-        .join(facts(window.past), on="repo", how="left", maintain_order="left")
+    details = details_content(sampled, window.past, charted, forecast, parts, days, paths)
+    is_charted = pl.col("repo").is_in(details.data["details"]["repo"].implode())
+    records = records.sort(-pl.col("excess"), -pl.col("loss"), maintain_order=True)
+    data = {
+        "repos": records.with_columns(record=pl.when(is_charted).then("record"))
+        .join(descriptions(window.past), on="repo", how="left", maintain_order="left")
         .with_columns(pl.selectors.float().round(6)),
+        "happened": _happened(window, charted),
         "origins": [sampled.origin.date() for sampled in own],
         "byWindow": _by_window(losses),
         "rival": rival,
         "baselines": BASELINES,
     }
-    write_page(
-        out,
-        "evaluate",
-        PORTRAIT_SCRIPTS,
-        remarks,
-        data,
-        origin=own[0].origin,
-        last=sampled.origin + timedelta(days - 1),
-        windows=len(own),
-        days=days,
-        size=records.height,
-        model=models[0],
-        standings={model: standings(metrics, model).to_dicts() for model in models},
-        futures=data["futures"],
-        held=metrics.filter(model=models[0], metric="cover80")["value"].first(),
-        scores=_scores(metrics),
-        baselines=BASELINES,
-    )
+    shown = {
+        "origin": own[0].origin,
+        "last": sampled.origin + timedelta(days - 1),
+        "windows": len(own),
+        "size": records.height,
+        "first_size": first_size,
+        "rival": rival,
+        "standings": {model: standings(metrics, model).to_dicts() for model in models},
+        "lost": records.filter(pl.col("excess") > 0)["repo"].to_list(),
+        "scored": records["windows"].sum(),
+        "inside": records["held"].sum(),
+        "scores": _scores(metrics),
+        "baselines": BASELINES,
+    }
+    write_page(out, "evaluate", remarks, details, PageContent(data=data, shown=shown))
 
 
 def _outcomes(window: Window, forecast: pl.DataFrame) -> pl.DataFrame:
@@ -88,7 +86,7 @@ def _outcomes(window: Window, forecast: pl.DataFrame) -> pl.DataFrame:
 
 
 def _records(outcomes: pl.DataFrame, losses: pl.DataFrame, model: str, rival: str) -> pl.DataFrame:
-    """A row for each repository, under its last name, the busiest first."""
+    """Return a row for each repository, under its last name, the busiest first."""
     for column, name in (("loss", model), ("rival_loss", rival)):
         own = losses.filter(model=name).select("key", "origin", pl.col("count_crps").alias(column))
         outcomes = outcomes.join(own, on=["key", "origin"], maintain_order="left")
@@ -102,19 +100,17 @@ def _records(outcomes: pl.DataFrame, losses: pl.DataFrame, model: str, rival: st
             held=pl.col("actual").is_between("q10", "q90").sum(),
             record=pl.struct(pl.col("origin").dt.date(), "q10", "q50", "q90", "actual"),
         )
+        .with_columns(excess=(pl.col("loss") - pl.col("rival_loss")).round(2))
         .sort("events", "repo", descending=[True, False])
     )
 
 
-def _happened(window: Window, repos: np.ndarray) -> pl.Series:
-    """Each day's real events in the window, for the repositories that it scored."""
-    real = window.truth.take(np.isin(window.truth.repo, repos))
-    cells = (
-        repos.searchsorted(real.repo) * window.days
-        + (real.time - window.past.origin) // DAY_SECONDS
+def _happened(window: Window, repos: np.ndarray) -> pl.DataFrame:
+    """Return the real events of the window by day and by type, for those of `repos` it scored."""
+    scored = np.intersect1d(repos, window.scored)
+    return window.past.repos.select("repo")[scored].with_columns(
+        daily=window.actual.by_day[scored], by_type=window.actual.by_type[scored]
     )
-    daily = np.bincount(cells, minlength=len(repos) * window.days).reshape(len(repos), -1)
-    return pl.select(pl.when(np.isin(repos, window.scored)).then(pl.Series(daily))).to_series()
 
 
 def _by_window(losses: pl.DataFrame) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 import base64
 import gzip
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -15,7 +15,7 @@ import polars as pl
 from storage.workspace import REPORT
 from tasks.report import assets, templates, wording
 
-MOST_PORTRAITS = 10_000
+MOST_CHARTED = 10_000
 STYLES = ("page.css", "tables.css", "charts.css")
 SCRIPTS = ("dom.js", "format.js", "data.js", "charts.js", "table.js", "dialog.js")
 
@@ -28,10 +28,17 @@ class Remarks:
     synthetic: bool
 
 
-def write_page(
-    out: Path, name: str, scripts: list[str], remarks: Remarks, data: dict[str, Any], **shown: Any
-) -> None:
-    """The template `name` sees `shown`; the scripts see `data`. Either may hold frames."""
+@dataclass(frozen=True)
+class PageContent:
+    """One part of a page: its scripts, the `data` that they read, and what the template shows."""
+
+    scripts: list[str] = field(default_factory=list)
+    data: dict[str, Any] = field(default_factory=dict)  # a frame becomes a list of rows
+    shown: dict[str, Any] = field(default_factory=dict)
+
+
+def write_page(out: Path, name: str, remarks: Remarks, *parts: PageContent) -> None:
+    """Write report.html from the template and the script called `name`, and from the parts."""
     import jinja2
     from plotly.offline import get_plotlyjs
 
@@ -43,11 +50,14 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.filters |= wording.FILTERS
+    scripts = [script for part in parts for script in part.scripts]
+    data = {key: value for part in parts for key, value in part.data.items()}
+    shown = {key: value for part in parts for key, value in part.shown.items()}
     plotly, code = get_plotlyjs(), [_asset(file) for file in (*SCRIPTS, *scripts, f"{name}.js")]
     page = environment.get_template(f"{name}.html").render(
         shown,
         remarks=remarks,
-        most_portraits=MOST_PORTRAITS,
+        most_charted=MOST_CHARTED,
         styles=map(_asset, STYLES),
         plotly=plotly,
         scripts=code,
@@ -63,7 +73,7 @@ def _asset(name: str) -> str:
 
 
 def _packed(data: dict[str, Any]) -> str:
-    """Base64 has no character that could end the element that holds it."""
+    """Compress the data into Base64, which cannot end the element that holds it."""
 
     def encode(frame: pl.DataFrame) -> dict[str, Any]:
         return {"$columns": frame.to_dict(as_series=False)}

@@ -2,26 +2,24 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from models.registry import BASELINES
 from models.report.skill import standings
 from models.simulator.summary import TOTAL
-from models.watch.names import AT_RISK, MODEL, SLOWING, STATES, UNOBSERVED
-from tasks.report.findings import findings, first_of_each_kind
-from tasks.report.page import Remarks, write_page
-from tasks.report.portraits import PORTRAIT_SCRIPTS, facts, portrait_data, portrayed
+from models.watch.names import TYPE_WORDS
+from tasks.report.page import PageContent, Remarks, write_page
+from tasks.report.repo_details import charted_repos, descriptions, details_content
+from tasks.report.watchlist import COLUMNS, development_content, watchlist_content
+from tasks.report.wording import counted, mean, percent
 from tasks.runtime.stage import Result, stage
-from tasks.simulation.files import load_history, load_paths
+from tasks.simulation.files import load_history, load_paths, profiled_bots
 from tasks.simulation.results import Sampled
 from tasks.watch.results import Watched, read_table
 
-GAPS_SHOWN = 8
-TABLE = [
-    *("repo", "description", "language", "state", "attention", "alarm", "change", "finding"),
-    *("p_no_development", "last_development", "development_days", "usual_development_days"),
-    *("mean", "q10", "q90", "p_quiet", "baseline"),
-]
+_COUNT_COLUMNS = ["alarm", "surprise", "change", "mean", "q10", "q50", "q90"]
 
 
 @stage(name="report")
@@ -34,65 +32,56 @@ def report_simulation(
     paths: int,
     remarks: Remarks,
 ) -> None:
+    """Write the page of a simulation and its watchlist."""
     history = load_history(sampled.history, sampled.origin)
-    forecast = read_table(summary, "forecast")
-    skill = watched.skill
-    reliability, gaps = (read_table(watched.development, name) for name in ("reliability", "gaps"))
+    forecast, listed = read_table(summary, "forecast"), watched.rows
     totals = forecast.filter(type=TOTAL).select("repo", "p_quiet", "baseline")
-    repos = watched.rows.join(totals, on="repo", how="left", maintain_order="left").join(
-        facts(history), on="repo", how="left", maintain_order="left"
+    news = [_news(row, days) for row in listed.iter_rows(named=True)]
+    repos = (
+        listed.select(*COLUMNS, *_COUNT_COLUMNS, news=pl.Series(news, dtype=pl.String))
+        .join(totals, on="repo", how="left", maintain_order="left")
+        .join(descriptions(history), on="repo", how="left", maintain_order="left")
+        .with_columns(pl.selectors.float().round(4))
     )
-    flagged = repos.drop_nulls("attention")
-    flagged = flagged.with_columns(findings(flagged, days))
-    others = repos.filter(pl.col("attention").is_null())
-    others = others.sort("mean", descending=True, nulls_last=True, maintain_order=True)
-    repos = pl.concat([flagged, others], how="diagonal")
-
-    chosen, parts = portrayed(history, repos["repo"]), load_paths(sampled.shards)
-    data = portrait_data(sampled, history, chosen, forecast, parts, days, paths)
-    data |= {
-        "repos": repos.select(TABLE).with_columns(pl.selectors.float().round(6)),
-        "states": STATES,
+    charted = charted_repos(
+        history, listed.sort(pl.col("attention").is_null(), -pl.col("mean"))["repo"]
+    )
+    skill = watched.skill.filter(target="counts")
+    shown = {
+        "origin": sampled.origin,
+        "last": sampled.origin + timedelta(days - 1),
+        "expected": repos["mean"].sum(),
+        "alarms": repos.drop_nulls("alarm").sort(-pl.col("surprise"), "repo").to_dicts(),
+        "count_scores": standings(skill, sampled.model).to_dicts(),
+        "held": skill.filter(model=sampled.model, metric="cover80")["value"].first(),
+        "baselines": BASELINES,
     }
-    counts = skill.filter(target="counts")
     write_page(
         out,
         "simulate",
-        PORTRAIT_SCRIPTS,
         remarks,
-        data | {"reliability": reliability},
-        model=sampled.model,
-        origin=sampled.origin,
-        last=sampled.origin + timedelta(days - 1),
-        days=days,
-        futures=data["futures"],
-        size=repos.height,
-        tally=_tally(repos),
-        first=first_of_each_kind(flagged).to_dicts(),
-        states=STATES,
-        state_counts=dict(repos["state"].value_counts().iter_rows()),
-        standings=standings(counts, sampled.model).to_dicts(),
-        held=counts.filter(model=sampled.model, metric="cover80")["value"].first(),
-        development=standings(skill.filter(target="development"), MODEL).to_dicts(),
-        gaps=gaps.head(GAPS_SHOWN)
-        .with_columns(last=pl.col("end") - timedelta(seconds=1))
-        .to_dicts(),
-        gap_count=gaps.height,
-        answers=[watched.track_record, *watched.findings],
-        verdicts=watched.caveats,
+        watchlist_content(repos.to_dicts()),
+        development_content(watched, history, profiled_bots(sampled.history)),
+        details_content(
+            sampled, history, charted, forecast, load_paths(sampled.shards), days, paths
+        ),
+        PageContent(shown=shown),
     )
 
 
-def _tally(repos: pl.DataFrame) -> dict[str, float]:
-    return repos.select(
-        flagged=pl.count("attention"),
-        forecast=pl.count("mean"),
-        expected=pl.sum("mean").round().cast(pl.Int64),
-        judged=pl.count("surprise"),
-        alarms=pl.count("alarm"),
-        unobserved=(pl.col("state") == UNOBSERVED).sum(),
-        assessed=pl.count("development_days"),
-        compared=(pl.col("development_days") + pl.col("usual_development_days")).count(),
-        at_risk=(pl.col("section") == AT_RISK).sum(),
-        slowing=(pl.col("state") == SLOWING).sum(),
-    ).row(0, named=True)
+def _news(row: dict[str, Any], days: int) -> str | None:
+    """Return the evidence for a row's surge, drop or changed forecast, if it has one."""
+    sentences = []
+    if row["alarm"]:
+        sentences.append(
+            f"{TYPE_WORDS[row['alarm_type']].capitalize()}: {row['alarm_events']:,} in the last "
+            f"{counted(days, 'day')}, against {mean(row['alarm_expected'])} expected."
+        )
+    if row["alarm"] == "surge" and row["first_time_share"] is not None:
+        sentences.append(f"{percent(row['first_time_share'])} of the accounts were new to it.")
+    if row["change"]:
+        sentences.append(
+            f"The forecast's average went from {mean(row['previous_mean'])} events to "
+            f"{mean(row['mean'])}."
+        )
+    return " ".join(sentences) or None

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from models.report.skill import standings
+from models.report.skill import BEST_BASELINE, UNCLEAR, standings
 from models.watch.names import ACTIVE, HIGH, MODEL, QUIET_DAYS, TYPE_WORDS
 
 FEW_CASES = 20  # a share of fewer says little
@@ -17,14 +17,13 @@ def _verdict(subject: str, loss: str, skill: pl.DataFrame, model: str) -> str:
     row = standings(skill, model).row(0, named=True)
     scope = f"{row['scored']:,} repository-windows since {row['first_origin']:%Y-%m-%d}"
     best = f"the best baseline ({row['best_baseline']})"
-    if row["verdict"] == "best baseline":
+    if row["verdict"] == BEST_BASELINE:
         finding = f"{model} was the best of the baselines"
-    elif row["verdict"] == "lost":
-        ratio = f", at {row['ratio']:.2f} times its {loss}" if row["ratio"] else ""
-        finding = f"{model} did no better than {best}{ratio}"
+    elif row["ratio"] is None:
+        finding = f"{best} made no error"
     else:
-        finding = f"the {loss} was {row['ratio']:.2f} of that of {best}"
-        finding += ", a lead that could be chance" * (row["verdict"] == "unsure")
+        finding = f"the {loss} was {row['ratio']:.2f} times that of {best}"
+        finding += ", a difference that could be chance" * (row["verdict"] == UNCLEAR)
     return f"Backtest of {subject}, on {scope}: {finding}."
 
 

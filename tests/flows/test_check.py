@@ -15,9 +15,11 @@ import polars as pl
 import pytest
 import yaml
 from markdown_it import MarkdownIt
+from playwright.sync_api import expect
 from prefect.blocks.webhook import Webhook
 
 from storage.dependencies.config import read_config
+from tests.browser import plotted, report_page
 from tests.programs import PREFECT
 from tests.storage.dependencies.deps_dev import DepsDev
 from tests.storage.dependencies.samples import write
@@ -97,6 +99,18 @@ def test_the_ci_recipe_fails_on_a_risk_passes_once_accepted_and_fails_unfetched(
         )
         page = MarkdownIt("commonmark").enable("table").render(Path("job.md").read_text())
         assert f"<td>{HOSTILE.replace('<', '&lt;').replace('>', '&gt;')}</td>" in page
+        with report_page() as tab:
+            tab.goto(Path("check-results/report.html").resolve().as_uri())
+            expect(tab.locator("#verdict")).to_contain_text("The check passes at high risk.")
+            expect(tab.locator("#unlinked")).to_contain_text("unheard-of")
+            tab.locator("#verdict").get_by_role("link", name="2 repositories").click()
+            expect(tab.locator("#table .repo")).to_have_text(["acme/quiet", "acme/x"])
+            expect(tab.locator("#table")).to_contain_text(HOSTILE)
+            tab.get_by_label("Show").select_option("all")
+            tab.get_by_role("searchbox").fill("core-cli")
+            tab.locator("#table .repo").click()
+            expect(tab.locator("figure", has_text="Packages")).to_contain_text("requirements.txt")
+            assert "Busy Author" in plotted(tab, "Days with development")
 
         host.intercept = lambda path: 400 if "busy" in path else None
         assert cli(*command, fails=True).code == 3
@@ -151,6 +165,10 @@ def test_when_nothing_can_be_fetched_every_dependency_is_still_accounted_for(cli
     assert pl.read_parquet("out/watchlist.parquet")["repo", "risk"].rows() == [("acme/busy", None)]
     assert "could not fetch" in repos["acme/busy"]["data_problem"]
     assert [each["basis"] for each in document["dependencies"]] == ["file", "not looked up"]
+    with report_page() as tab:
+        tab.goto(Path("out/report.html").resolve().as_uri() + "#repo=acme/busy")
+        expect(tab.locator("#verdict")).to_contain_text("development could be judged")
+        expect(tab.locator("dialog")).to_contain_text("could not fetch")
 
 
 def test_the_manuals_config_is_valid(tmp_path):

@@ -28,11 +28,12 @@ def test_metrics_agree_with_the_outside_scorer(cli, tmp_path):
 
 def test_a_baseline_that_wins_is_named(cli, tmp_path):
     """Every day is alike, so replaying the last window is perfect."""
-    rows = [f"a/{repo},Push,u,{day(n)}T12:00:00Z" for repo in "ab" for n in range(60)]
+    rows = [f"a/{repo},Push,u,{day(n)}T12:00:00Z" for repo in range(30) for n in range(60)]
     (tmp_path / "events.csv").write_text("\n".join(["repo,type,actor,created_at", *rows]))
     cli("ingest", "events.csv")
     ran = cli("evaluate", "--windows", 1, "--days", 7, *SMALL, "--out", "out")
-    assert "A baseline did as well as count-first or better on: count_mae (replay)" in ran.out
+    assert "A baseline clearly beat count-first on:" in ran.out
+    assert "count_crps (replay)" in ran.out
     metrics = pl.read_parquet("out/metrics.parquet")
     [silence] = metrics.filter(model="silence", metric="count_crps").to_dicts()
     assert [silence[name] for name in ("value", "difference_low", "difference_high")] == [7, 7, 7]

@@ -5,7 +5,7 @@ from typing import Any
 
 from flows.evaluate import Evaluation, some_windows
 from models.registry import BASELINES
-from models.report.skill import FEW_WINDOWS, standings
+from models.report.skill import BETTER, UNCLEAR, UNTESTED, WORSE, standings
 from tasks.runtime.outcome import Outcome, Table
 
 LEADING_LOSS = "count_crps"
@@ -40,10 +40,6 @@ def summarise(evaluation: Evaluation) -> Outcome:
     )
 
 
-def _could_be_chance(loss: dict[str, Any]) -> bool:
-    return loss["scored"] < FEW_WINDOWS or loss["difference_low"] <= 0 <= loss["difference_high"]
-
-
 def _verdict(model: str, losses: list[dict[str, Any]]) -> list[str]:
     notes = []
     [loss] = [loss for loss in losses if loss["metric"] == LEADING_LOSS]
@@ -51,20 +47,25 @@ def _verdict(model: str, losses: list[dict[str, Any]]) -> list[str]:
         notes.append(
             f"The error of {model} in the number of events (CRPS) was {abs(1 - loss['ratio']):.0%} "
             f"{'lower' if loss['ratio'] < 1 else 'higher'} than that of the best baseline, "
-            f"{loss['best_baseline']}{', which could be chance' * _could_be_chance(loss)}."
+            f"{loss['best_baseline']}{', which could be chance' * (loss['verdict'] == UNCLEAR)}."
         )
-    if lost := [f"{x['metric']} ({x['best_baseline']})" for x in losses if x["difference"] >= 0]:
-        notes.append(f"A baseline did as well as {model} or better on: {', '.join(lost)}.")
+    if lost := [f"{x['metric']} ({x['best_baseline']})" for x in losses if x["verdict"] == WORSE]:
+        notes.append(f"A baseline clearly beat {model} on: {', '.join(lost)}.")
     return notes
 
 
 def _row(loss: dict[str, Any]) -> dict[str, Any]:
-    winner = loss["model"] if loss["difference"] < 0 else loss["best_baseline"]
+    winners = {
+        BETTER: loss["model"],
+        WORSE: loss["best_baseline"],
+        UNCLEAR: "too close to tell",
+        UNTESTED: "not tested for chance",
+    }
     return {
         "model": loss["model"],
         "loss": loss["metric"],
         "best baseline": loss["best_baseline"],
         "share": loss["ratio"],
         "95% interval": None if loss["low"] is None else f"{loss['low']:.2f} to {loss['high']:.2f}",
-        "winner": "too close to tell" if _could_be_chance(loss) else winner,
+        "winner": winners[loss["verdict"]],
     }

@@ -80,7 +80,13 @@ function band(name, x, low, high, alpha) {
 function modelLine(data, models, model, x, y) {
   const at = models.indexOf(model);
   const style = data.baselines.includes(model) && at ? { dash: "dot", width: 1.5 } : {};
-  return line(model, x, y, at ? PALETTE[(at - 1) % PALETTE.length] : colour("accent"), style);
+  return line(
+    literal(model),
+    x,
+    y,
+    at ? PALETTE[(at - 1) % PALETTE.length] : colour("accent"),
+    style,
+  );
 }
 
 const guide = (ends) => ({

@@ -9,8 +9,7 @@ async function loadData() {
   for (const [name, value] of Object.entries(data)) {
     if (value?.$columns) data[name] = rowsOf(value.$columns);
   }
-  const portraits = new Map(data.portraits.map((portrait) => [portrait.repo, portrait]));
-  return { ...data, portraitOf: (repo) => portraits.get(repo) };
+  return data;
 }
 
 function rowsOf(columns) {
@@ -20,6 +19,12 @@ function rowsOf(columns) {
     for (const name of names) row[name] = columns[name][at];
     return row;
   });
+}
+
+// Returns the function that finds a repository's row.
+function byRepo(rows = []) {
+  const found = new Map(rows.map((row) => [row.repo, row]));
+  return (repo) => found.get(repo);
 }
 
 const pluck = (rows, name) => rows.map((row) => row[name]);

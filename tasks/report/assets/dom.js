@@ -12,8 +12,8 @@ function element(tag, attributes = {}, ...children) {
 }
 
 const present = (nodes) => nodes.flat(Infinity).filter((node) => node || node === 0);
-const small = (text) => element("small", {}, text);
-const muted = (text) => element("p", { class: "muted" }, text);
+const small = (text) => text && element("small", {}, text);
+const muted = (text) => text && element("p", { class: "muted" }, text);
 const tag = (word) => word && element("span", { class: "tag", "data-tone": word }, word);
 const pair = (...halves) => element("div", { class: "pair" }, halves);
 
@@ -24,6 +24,11 @@ function repoLink(repo) {
 
 const card = (figure, label) =>
   element("div", { class: "card" }, element("b", {}, figure), element("span", {}, label));
+
+const cards = (...all) => element("div", { class: "cards" }, all);
+
+const about = (row) =>
+  muted(present([row.description, row.language && `Written in ${row.language}`]).join(" · "));
 
 function figure(title, caption, content) {
   const words = [element("b", {}, title), " ", element("span", { class: "muted" }, caption)];
@@ -47,14 +52,13 @@ function plainTable(headings, rows) {
   );
 }
 
-// A null breaks the line.
+// A bar for each value. A zero is a dot, and a null leaves a hole.
 function sparkline(values) {
   if (!values?.some((value) => value !== null)) return "";
-  const highest = Math.max(1, ...values);
-  const steps = values.map((value, at) => {
-    const point = `${(120 * at) / (values.length - 1)} ${25 - (24 * value) / highest}`;
-    return value === null ? "" : values[at - 1] == null ? `M${point}h0` : `L${point}`;
-  });
+  const highest = Math.max(5, ...values);
+  const steps = values.map((value, at) =>
+    value === null ? "" : `M${(120 * (at + 0.5)) / values.length} 25v${(-24 * value) / highest}`,
+  );
   const path = element("path", { d: steps.join("") });
   return element("svg", { class: "spark", viewBox: "0 0 120 26", "aria-hidden": true }, path);
 }

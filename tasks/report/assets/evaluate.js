@@ -1,42 +1,49 @@
 // The page of `evaluate`.
 
 loadData().then((data) => {
-  const error = (title, key, shown) => ({
+  const [detailsOf, happenedIn] = [data.details, data.happened].map((rows) => byRepo(rows));
+  const hasRival = data.rival !== data.model;
+  const error = (title, note, key, shown) => ({
     title,
-    note: "error (CRPS)",
-    key,
+    note,
     class: shown,
+    value: (row) => row[key],
     cell: (row) => row[key].toFixed(2),
   });
-  for (const row of data.repos) row.share = row.held / row.windows;
-  showTable(
-    data.repos,
-    [
-      repoColumn,
+  const columns = present([
+    repoColumn,
+    {
+      title: "Events",
+      note: "all windows",
+      class: "number wide",
+      value: (row) => row.events,
+      cell: (row) => number(row.events),
+    },
+    error(data.model, "error", "loss", "number"),
+    hasRival && [
+      error(data.rival, "error", "rival_loss", "number wide"),
       {
-        title: "Six months before",
-        note: "the last window",
-        class: "wide",
-        cell: (row) => sparkline(weekly(data.portraitOf(row.repo))),
+        ...error("Difference", `from ${data.rival}`, "excess", "number"),
+        cell: ({ excess }) => [
+          Math.abs(excess).toFixed(2),
+          excess !== 0 && small(excess > 0 ? "worse" : "better"),
+        ],
       },
-      {
-        title: "Events",
-        note: "all windows",
-        key: "events",
-        class: "number wide",
-        cell: (row) => number(row.events),
-      },
-      error(data.model, "loss", "number"),
-      data.rival !== data.model && error(data.rival, "rival_loss", "number"),
-      data.futures > 1 && {
-        title: "Intervals",
-        note: "that held",
-        key: "share",
-        class: "number wide",
-        cell: (row) => `${row.held} of ${row.windows}`,
-      },
-    ].filter(Boolean),
-  );
+    ],
+    data.futures > 1 && {
+      title: "Ranges",
+      note: "that held",
+      class: "number wide",
+      value: (row) => row.held / row.windows,
+      cell: (row) => `${row.held} of ${row.windows}`,
+    },
+  ]);
+  const filters = {
+    lost: [`${data.rival} was ahead`, (row) => row.excess > 0],
+    won: [`${data.model} was ahead`, (row) => row.excess < 0],
+    missed: ["A range missed", (row) => data.futures > 1 && row.held < row.windows],
+  };
+  showTable(data.repos, columns, { filters });
 
   chart(() => [byWindow(data, "count_crps"), { xaxis: windowAxis(data) }], byId("errors"));
   chart(() => {
@@ -47,16 +54,17 @@ loadData().then((data) => {
   drawCharts();
 
   showOnRequest(data.repos, (row) => {
-    const portrait = data.portraitOf(row.repo);
-    const cards = [
-      card(row.loss.toFixed(2), `error (CRPS) of ${data.model}`),
-      card(row.rival_loss.toFixed(2), `error of ${data.rival}, the best baseline`),
-      data.futures > 1 && card(`${row.held} of ${row.windows}`, "80% intervals held"),
+    const details = detailsOf(row.repo);
+    const scores = [
+      card(row.loss.toFixed(2), `events: the error (CRPS) of ${data.model}`),
+      hasRival &&
+        card(row.rival_loss.toFixed(2), `events: the error of ${data.rival}, the best baseline`),
+      data.futures > 1 && card(`${row.held} of ${row.windows}`, "of its 80% ranges held"),
     ];
     return [
       about(row),
-      element("div", { class: "cards" }, cards),
-      portrait
+      cards(scores),
+      details
         ? [
             figure(
               "Each window",
@@ -64,7 +72,7 @@ loadData().then((data) => {
               chart(() => recordChart(data, row.record)),
             ),
             element("h3", {}, `The last window, from ${dayText(data.origin)}`),
-            portraitFigures(data, portrait),
+            forecastFigures(data, { ...details, happened: happenedIn(row.repo) }),
           ]
         : muted(NO_CHARTS),
     ];
@@ -103,7 +111,7 @@ function recordChart(data, record) {
   const x = pluck(record, "origin");
   const intervals = {
     type: "bar",
-    name: "80% interval",
+    name: "80% range",
     x,
     base: pluck(record, "q10"),
     y: record.map((row) => row.q90 - row.q10),

@@ -1,7 +1,7 @@
 // The chart of a repository's history and forecast.
 
 // Totals over a moving window as long as the forecast's, so the fan ends on the forecast itself.
-function fanChart(data, { daily, partial, fan, happened, ...portrait }) {
+function fanChart(data, { daily, partial, fan, happened, ...details }) {
   const dayOf = (at) => shifted(data.origin, at - daily.length);
   const windowEnding = (at) => daily.slice(at - data.days + 1, at + 1);
   const unsure = new Set([...partial, ...range(daily.length).filter((at) => daily[at] === null)]);
@@ -25,18 +25,15 @@ function fanChart(data, { daily, partial, fan, happened, ...portrait }) {
   const x = ahead.map(dayOf);
   const continued = (soFar) =>
     ahead.map((at, step) => sum(windowEnding(at)) + (soFar[step - 1] ?? 0));
-  if (isForecast(portrait)) {
+  if (isForecast(details)) {
     const [q10, q25, q50, q75, q90] = fan.map(continued);
     if (data.futures > 1) {
-      traces.push(
-        ...band("80% interval", x, q10, q90, 0.18),
-        ...band("50% interval", x, q25, q75, 0.3),
-      );
+      traces.push(...band("80% range", x, q10, q90, 0.18), ...band("50% range", x, q25, q75, 0.3));
     }
     traces.push(line(data.futures > 1 ? "median" : "forecast", x, q50, colour("accent")));
   }
   if (happened) {
-    const soFar = happened.map((_, at) => sum(happened.slice(0, at + 1)));
+    const soFar = happened.daily.map((_, at) => sum(happened.daily.slice(0, at + 1)));
     traces.push(line("what happened", x, continued(soFar), PALETTE[0]));
   }
   const highest = Math.max(5, ...traces.flatMap((trace) => trace.y));

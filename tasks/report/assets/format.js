@@ -7,8 +7,17 @@ const range = (count, first = 0) => Array.from({ length: count }, (_, at) => fir
 const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 const dayText = (day) => (day ? new Date(day).toUTCString().slice(5, 16).replace(/^0/, "") : "");
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+// A repository's name in lower case, from that name or from an address in the repository.
+function plainName(text) {
+  const name = text.trim().toLowerCase();
+  const onGitHub = name.match(/github\.com[:/]([^/]+\/[^/?#]+)/)?.[1];
+  return (onGitHub ?? name.replace(/^[a-z+]+:\/\//, "")).replace(/(\.git)?\/?$/, "");
+}
 
 function number(value) {
+  if (value > 0 && value < 0.05) return "<0.1";
   const maximumFractionDigits = Math.abs(value) < 10 ? 1 : 0;
   return value == null ? "" : value.toLocaleString("en", { maximumFractionDigits });
 }
@@ -16,9 +25,11 @@ function number(value) {
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const interval = (low, high) => (low == null ? "" : `${number(low)} to ${number(high)}`);
 
+const percent = (share) => `${Math.round(100 * share)}%`;
+
 function chance(share) {
   if (share == null) return "";
-  return share < 0.005 ? "<1%" : share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
+  return share < 0.005 ? "<1%" : share >= 0.995 ? ">99%" : percent(share);
 }
 
 // Worked out on opening, since a report may be read long after it was made.

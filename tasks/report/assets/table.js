@@ -1,56 +1,74 @@
-// The table of repositories: search, sorting and pages. Only one page is ever in the document.
+// The table of repositories: search, filters, sorting and pages.
+// Only one page is ever in the document.
 
 const PAGE_ROWS = 20;
 const NAMES = new Intl.Collator("en", { numeric: true });
 
-// A column has a `title`, a `cell(row)`, and perhaps a `note`, a `class` and a `key` to sort by.
-// `wanted(row)` narrows the rows further. Returns the function that applies it again.
-function showTable(rows, columns, wanted = () => true) {
+// - A column has a `title` and a `cell(row)`, and perhaps a `note`, a `class` and a `value(row)` to
+//   sort by.
+// - `filters` maps a name to a label and a test of a row. `choices`, which maps a value to its
+//   label, takes their place in a table whose cells read the choice themselves.
+// - `wordsOf(row)` gives more text to search.
+// - `groupOf(row)` gives the heading above a row, while the rows are in their first order.
+function showTable(rows, columns, { filters = {}, choices, wordsOf, groupOf } = {}) {
   const searched = rows.map((row) =>
-    [row.repo, row.description, row.language, row.attention].join("\n").toLowerCase(),
+    present([row.repo, row.description, row.language, wordsOf?.(row)])
+      .join("\n")
+      .toLowerCase(),
   );
   const headings = columns.map(heading);
   const body = element("tbody");
-  let order = range(rows.length);
-  let found = order;
+  let sorting = null;
+  let found = [];
   let first = 0;
 
   function heading(column) {
-    const title = column.key ? element("button", {}, column.title) : column.title;
-    const cell = element(
-      "th",
-      { class: column.class ?? "" },
-      title,
-      column.note && small(column.note),
-    );
-    if (column.key) cell.addEventListener("click", () => sort(column, cell));
+    const title = column.value ? element("button", {}, column.title) : column.title;
+    const note = column.note && small(column.note);
+    const cell = element("th", { class: column.class ?? "" }, title, note);
+    const isNumber = Boolean(column.class?.includes("number"));
+    if (column.value) {
+      cell.addEventListener("click", () =>
+        sort({ column, descending: sorting?.column === column ? !sorting.descending : isNumber }),
+      );
+    }
     return cell;
   }
 
-  function sort(column, cell) {
-    const before = cell.ariaSort;
-    const descending = before ? before === "ascending" : Boolean(column.class?.includes("number"));
-    for (const other of headings) other.ariaSort = null;
-    cell.ariaSort = descending ? "descending" : "ascending";
-    const values = pluck(rows, column.key);
-    const compare = (a, b) => (typeof a === "string" ? NAMES.compare(a, b) : a - b);
-    const known = order.filter((at) => values[at] !== null);
-    known.sort((a, b) => (descending ? -1 : 1) * compare(values[a], values[b]));
-    order = known.concat(order.filter((at) => values[at] === null));
+  function sort(chosen) {
+    sorting = chosen;
+    const direction = sorting?.descending ? "descending" : "ascending";
+    headings.forEach((cell, at) => {
+      cell.ariaSort = columns[at] === sorting?.column ? direction : null;
+    });
+    byId("first-order").hidden = Boolean(sorting);
+    byId("chosen-order").hidden = !sorting;
+    byId("chosen-order").firstChild.textContent =
+      `Sorted by “${sorting?.column.title}”, ${direction}.`;
     search();
   }
 
   function search() {
-    const words = byId("search").value.toLowerCase().split(/\s+/);
-    found = order.filter((at) => wanted(rows[at]) && words.every((w) => searched[at].includes(w)));
+    const words = byId("search").value.split(/\s+/).map(plainName);
+    const wanted = filters[byId("show").value]?.[1] ?? (() => true);
+    found = rows.filter((row, at) => wanted(row) && words.every((w) => searched[at].includes(w)));
+    if (sorting) found = sorted(found, sorting.column.value, sorting.descending);
     turn(0);
   }
 
   function turn(to) {
     first = to;
-    const page = found.slice(first, first + PAGE_ROWS).map((at) => rows[at]);
-    const cells = (row) => columns.map((c) => element("td", { class: c.class ?? "" }, c.cell(row)));
-    body.replaceChildren(...page.map((row) => element("tr", {}, cells(row))));
+    const page = found.slice(first, first + PAGE_ROWS);
+    const lines = page.map((row, at) => {
+      const group = !sorting && groupOf?.(row);
+      const isFirstOfGroup = group && (!at || group !== groupOf(page[at - 1]));
+      const cells = columns.map((c) => element("td", { class: c.class ?? "" }, c.cell(row)));
+      return [
+        isFirstOfGroup && element("tr", {}, element("th", { colspan: columns.length }, group)),
+        element("tr", {}, cells),
+      ];
+    });
+    body.replaceChildren(...present(lines));
     byId("count").textContent = page.length
       ? `${interval(first + 1, first + page.length)} of ${number(found.length)}`
       : "No repository matches.";
@@ -58,19 +76,52 @@ function showTable(rows, columns, wanted = () => true) {
     byId("next").disabled = first + PAGE_ROWS >= found.length;
   }
 
+  offerChoices(choices ?? filterLabels(rows, filters), search);
   byId("table").append(element("thead", {}, element("tr", {}, headings)), body);
   byId("search").addEventListener("input", search);
+  byId("chosen-order").lastChild.addEventListener("click", () => sort(null));
   byId("previous").addEventListener("click", () => turn(first - PAGE_ROWS));
   byId("next").addEventListener("click", () => turn(first + PAGE_ROWS));
   search();
-  return search;
+}
+
+// Unknown values come last in either direction.
+function sorted(rows, valueOf, descending) {
+  const compare = (a, b) => (typeof a === "string" ? NAMES.compare(a, b) : a - b);
+  const known = rows.filter((row) => valueOf(row) != null);
+  known.sort((a, b) => (descending ? -1 : 1) * compare(valueOf(a), valueOf(b)));
+  return known.concat(rows.filter((row) => valueOf(row) == null));
+}
+
+// A filter that no row passes is not offered.
+function filterLabels(rows, filters) {
+  const labels = { all: `All (${number(rows.length)})` };
+  for (const [name, [label, wanted]] of Object.entries(filters)) {
+    const count = rows.filter(wanted).length;
+    if (count) labels[name] = `${label} (${number(count)})`;
+  }
+  return labels;
+}
+
+function offerChoices(labels, apply) {
+  const select = byId("show");
+  select.append(...Object.entries(labels).map(([value, label]) => new Option(label, value)));
+  select.hidden = select.length < 2;
+  select.addEventListener("change", apply);
+  for (const link of document.querySelectorAll("[data-show]")) {
+    link.addEventListener("click", () => {
+      select.value = link.dataset.show;
+      byId("search").value = "";
+      apply();
+    });
+  }
 }
 
 const repoColumn = {
   title: "Repository",
-  key: "repo",
+  value: (row) => row.repo,
   cell: (row) => [
     repoLink(row.repo),
-    element("small", {}, element("span", { class: "clipped" }, row.description)),
+    row.description && small(element("span", { class: "clipped" }, row.description)),
   ],
 };

@@ -13,7 +13,7 @@ const TYPE_COLOURS = {
   WatchEvent: "#e8a72b",
 };
 
-function typesChart(data, { mean, q10, q90, before }) {
+function typesChart(data, { mean, q10, q90, before, happened }) {
   const kinds = range(mean.length).filter((kind) => mean[kind] !== null);
   kinds.sort((a, b) => mean[b] - mean[a] || before[b] - before[a]);
   const y = kinds.map((kind) => data.typeWords[data.types[kind]]);
@@ -26,8 +26,11 @@ function typesChart(data, { mean, q10, q90, before }) {
     marker: { color },
   });
   const expected = {
-    ...bars("expected", mean, faint("accent", 0.75)),
-    text: kinds.map((kind) => `${number(mean[kind])} (${interval(q10[kind], q90[kind])})`),
+    ...bars(data.futures > 1 ? "average" : "forecast", mean, faint("accent", 0.75)),
+    text: kinds.map(
+      (kind) =>
+        `${number(mean[kind])} (${q90[kind] ? interval(q10[kind], q90[kind]) : "rarely any"})`,
+    ),
     textposition: "none",
     hovertemplate: "%{text}",
     error_x: {
@@ -44,9 +47,15 @@ function typesChart(data, { mean, q10, q90, before }) {
     before,
     faint("muted", 0.45),
   );
-  const xaxis = { showgrid: true, range: [0, 1.05 * Math.max(1, ...mean, ...q90, ...before)] };
+  const traces = present([
+    expected,
+    happened && bars("what happened", happened.by_type, PALETTE[0]),
+    earlier,
+  ]);
+  const highest = Math.max(1, ...q90, ...traces.flatMap((trace) => trace.x));
+  const xaxis = { showgrid: true, range: [0, 1.05 * highest] };
   const yaxis = { autorange: "reversed", showgrid: false, ticksuffix: " " };
-  return [[expected, earlier], { hovermode: "y unified", bargap: 0.3, xaxis, yaxis }];
+  return [traces, { hovermode: "y unified", bargap: 0.3, xaxis, yaxis }];
 }
 
 function examplesChart(data, { examples }) {

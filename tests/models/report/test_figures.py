@@ -5,13 +5,15 @@ import polars as pl
 
 from models.history.vocabulary import BOT_GROUP, DAY_SECONDS, N_TYPES, UNKNOWN_GROUP
 from models.report.activity import daily_activity
+from models.report.development import PEOPLE_SHOWN, development_charts
 from models.report.futures import FAN, condense
-from models.report.portraits import counted_types
+from models.report.repo_details import counted_types
 from models.report.roles import describe_groups
 from models.report.similar import most_similar
 from models.report.skill import standings
 from models.simulator.paths import Paths
-from tests.models.histories import events_of, history_of
+from models.watch.activity import DevelopmentLog
+from tests.models.histories import day, events_of, history_of
 
 
 def test_futures_agree_with_counting_one_event_at_a_time():
@@ -26,9 +28,9 @@ def test_futures_agree_with_counting_one_event_at_a_time():
         paths = [
             Counter((t // DAY_SECONDS, k) for p, k, _, t in events if p == n) for n in range(20)
         ]
-        for day in range(6):
-            so_far = sorted(sum(n for (d, _), n in path.items() if d <= day) for path in paths)
-            assert futures.fan[row, :, day].tolist() == [so_far[round(20 * q) - 1] for q in FAN]
+        for last in range(6):
+            so_far = sorted(sum(n for (d, _), n in path.items() if d <= last) for path in paths)
+            assert futures.fan[row, :, last].tolist() == [so_far[round(20 * q) - 1] for q in FAN]
         for triples, total in zip(futures.examples[row], futures.fan[row, ::2, -1], strict=True):
             example = Counter({(d, k): n for d, k, n in np.reshape(triples, (-1, 3))})
             assert example in paths
@@ -74,16 +76,46 @@ def test_the_similar_are_the_others_with_the_highest_cosine():
     assert most_similar(vectors[:1]).shape == (1, 0)
 
 
-def test_a_lead_is_clear_only_outside_its_interval_and_on_enough_windows():
-    leads = {"a": (-1, -0.5, 99), "b": (-1, 0.5, 99), "c": (-1, -0.5, 5), "d": (0, 1, 99)}
+def test_a_lead_and_a_loss_are_clear_only_outside_their_intervals_and_on_enough_windows():
+    cases = {
+        "clear lead": (-1, -2, -0.5, 99, "better"),
+        "clear loss": (1, 0.5, 2, 99, "worse"),
+        "lead": (-1, -2, 0.5, 99, "unclear"),
+        "loss": (1, -0.5, 2, 99, "unclear"),
+        "lead in few": (-1, -2, -0.5, 5, "unclear"),
+        "loss in few": (1, 0.5, 2, 5, "unclear"),
+        "tie": (0, 0, 0, 99, "unclear"),
+    }
     rows = [
-        (model, metric, 4 + lead * own, "replay", lead * own, -2.0 * own, high * own, scored)
-        for metric, (lead, high, scored) in leads.items()
+        (model, metric, 4 + lead * own, "replay", lead * own, low * own, high * own, scored)
+        for metric, (lead, low, high, scored, _) in cases.items()
         for own, model in enumerate(["replay", "ours"])
     ]
+    gaps = {"silence": None, "replay": 0.2, "own-rate": 0.4, "ours": 0.3}
+    rows += [(model, "gap_ks", value, None, None, None, None, 99) for model, value in gaps.items()]
     names = ["model", "metric", "value", "best_baseline", "difference", "difference_low"]
     metrics = pl.DataFrame(rows, [*names, "difference_high", "scored"], orient="row")
+    metrics = metrics.with_columns(ratio=pl.lit(None, pl.Float64))
     ours = standings(metrics, "ours")
-    assert ours["verdict"].to_list() == ["won", "unsure", "unsure", "lost"]
+    assert ours["verdict"].to_list() == [*(case[-1] for case in cases.values()), "untested"]
     assert ours.select("low", "high").row(0) == (0.5, 0.875)
+    assert ours.select("best_baseline", pl.col("ratio").round(6)).row(-1) == ("replay", 1.5)
     assert set(standings(metrics, "replay")["verdict"]) == {"best baseline"}
+
+
+def test_development_is_charted_by_month_and_a_newcomer_is_among_the_people():
+    veterans = [("a/a", "Push", 10 * n + 0.5, f"old{n % 7}") for n in range(70)]
+    rows = [*veterans, ("a/a", "Push", 1190.5, "new"), ("a/a", "Push", 1190.6, "ci[bot]")]
+    history = history_of(events_of(rows), 1200, {"Push": [(0, 800), (900, 1200)]})
+    [chart] = development_charts(DevelopmentLog.of(history), np.array([0])).to_dicts()
+
+    def month_of(number):
+        first, then = chart["first_month"], day(number)
+        return 12 * (then.year - first.year) + then.month - first.month
+
+    pushed = Counter(month_of(at) for _, _, at, actor in rows if actor != "ci[bot]")
+    unseen = range(month_of(799) + 1, month_of(900))
+    expected = [None if n in unseen else pushed[n] for n in range(month_of(1199) + 1)]
+    assert chart["days"] == expected
+    assert len(chart["people"]) == PEOPLE_SHOWN
+    assert chart["people"][0] == {"person": "new", "months": [month_of(1190)], "days": [1]}

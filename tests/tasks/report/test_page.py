@@ -12,4 +12,4 @@ def test_every_template_and_asset_is_in_the_wheel_and_in_the_cache_key():
     project = tomllib.loads((PACKAGE.parents[1] / "pyproject.toml").read_text())
     patterns = project["tool"]["setuptools"]["package-data"]["tasks.report"]
     assert {path for pattern in patterns for path in PACKAGE.glob(pattern)} == files != set()
-    assert {path.read_bytes() for path in files} <= set(code._sources(page.__name__).values())
+    assert files <= set(code.code_of(page.__name__).files)

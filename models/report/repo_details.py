@@ -19,13 +19,16 @@ ROLES_SHOWN = 6
 
 
 def counted_types(history: History) -> np.ndarray:
-    """[repos, types]: those forecast, so that history is on their scale; else any ever observed."""
+    """Return [repos, types]: whether a chart of the history counts the type.
+
+    It counts the types that are forecast, to be on their scale, or else any that were observed.
+    """
     repos = np.arange(len(history))
     ever = history.observed.between(repos, 0 * repos, 0 * repos + history.origin)[:, :N_TYPES] > 0
     return np.where(history.forecast_types.any(axis=1, keepdims=True), history.forecast_types, ever)
 
 
-def portraits(
+def repo_details(
     history: History,
     repos: np.ndarray,
     forecast: pl.DataFrame,
@@ -34,7 +37,7 @@ def portraits(
     paths: int,
     roles: Roles | None,
 ) -> pl.DataFrame:
-    """A row for each of `repos`, which ascend. `forecast` is the summary of the same paths."""
+    """Return a row for each of `repos`, which ascend. `forecast` summarises the same paths."""
     of_group = roles.of_group if roles else np.zeros(RESERVED_GROUPS, np.int64)
     futures = condense(parts, repos, history.origin, days, paths, of_group)
     by_type = forecast.filter(pl.col("type") != TOTAL).select("mean", "q10", "q90")
@@ -55,7 +58,7 @@ def portraits(
 
 
 def _largest_roles(expected: np.ndarray, lately: np.ndarray) -> np.ndarray:
-    """[repos, roles shown, 3]: a role, and its percentages of the expected and recent events."""
+    """Return [repos, roles shown, 3]: a role and its percentages of expected and recent events."""
     shares = [
         100 * counts / counts.sum(axis=1)[:, None].clip(1e-9) for counts in (expected, lately)
     ]

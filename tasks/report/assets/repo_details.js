@@ -2,47 +2,51 @@
 
 const SPARK_WEEKS = 26;
 
-const about = (row) =>
-  muted(
-    [row.description, row.language && `Written in ${row.language}`].filter(Boolean).join(" · "),
-  );
-const isForecast = (portrait) => portrait.mean.some((mean) => mean !== null);
+const isForecast = (details) => details.mean.some((mean) => mean !== null);
 
-function weekly(portrait) {
-  const days = portrait?.daily.slice(-7 * SPARK_WEEKS);
+function weekly(details) {
+  const days = details?.daily.slice(-7 * SPARK_WEEKS);
   const weeks = days && range(SPARK_WEEKS).map((week) => days.slice(7 * week, 7 * week + 7));
   return weeks?.map((week) => (week.includes(null) ? null : sum(week)));
 }
 
-function portraitFigures(data, portrait) {
+function forecastFigures(data, details) {
   const span = counted(data.days, "day");
   const caption = `Each point counts the ${span} up to it.`;
   const fan = figure(
     "History and forecast",
     caption,
-    chart(() => fanChart(data, portrait)),
+    chart(() => fanChart(data, details)),
   );
-  if (!isForecast(portrait)) return [fan, similarFigure(data, portrait)];
-  if (!portrait.examples.at(-1).length && !sum(portrait.before)) {
+  if (!isForecast(details)) return [fan, similarFigure(data, details)];
+  if (
+    !details.examples.at(-1).length &&
+    !sum(details.before) &&
+    !sum(details.happened?.daily ?? [])
+  ) {
     const why =
       "Nothing happened lately and hardly anything is expected, so there is no mix to show.";
-    return [fan, element("footer", { class: "muted" }, why), similarFigure(data, portrait)];
+    return [fan, element("footer", { class: "muted" }, why), similarFigure(data, details)];
   }
   const examples = chart(
-    () => examplesChart(data, portrait),
+    () => examplesChart(data, details),
     element("div", { class: "chart tall" }),
   );
-  const types = chart(() => typesChart(data, portrait), element("div", { class: "chart tall" }));
+  const types = chart(() => typesChart(data, details), element("div", { class: "chart tall" }));
   return [
     fan,
     pair(
-      figure("Mix of types", data.futures > 1 && "The mean and the 80% interval.", types),
+      figure(
+        "Mix of types",
+        data.futures > 1 && "The average of the futures, and the 80% range.",
+        types,
+      ),
       data.futures > 1
         ? figure("Three sampled futures", `Of ${number(data.futures)}, by day.`, examples)
         : figure("Its one future", "By day.", examples),
     ),
-    portrait.roles
-      ? pair(rolesFigure(data, portrait), similarFigure(data, portrait))
+    details.roles
+      ? pair(rolesFigure(data, details), similarFigure(data, details))
       : element(
           "footer",
           { class: "muted" },
@@ -66,8 +70,8 @@ function rolesFigure(data, { roles }) {
 function similarFigure(data, { similar }) {
   if (!similar?.length) return null;
   const rows = similar
-    .map((at) => data.portraits[at])
+    .map((at) => data.details[at])
     .map((other) => [repoLink(other.repo), isForecast(other) && number(sum(other.mean))]);
   const caption = "As the model sees them, from their descriptions and their links.";
-  return figure("Most similar", caption, plainTable(["Repository", "Events expected"], rows));
+  return figure("Most similar", caption, plainTable(["Repository", "Events on average"], rows));
 }
