@@ -91,7 +91,9 @@ def _watch(
     origin = choose_origin(settings.origin, end)
     history = select_history(settings.space, stored, origin, seed=seed)
     gone = [status.repo for status in statuses if status.state == "gone"]
-    watched = watch_development(settings.space, cohort, history, origin, end, seed, gone=gone)
+    watched = watch_development(
+        settings.space, cohort, history, origin, end, seed, settings.weights, gone=gone
+    )
     return origin.date(), history, watched
 
 

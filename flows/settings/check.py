@@ -36,6 +36,11 @@ class CheckSettings(ModelRunSettings, GitHubSettings):
         default=None,
         description="Check as of the start of this day (UTC). By default, where the data ends.",
     )
+    weights: Path | None = Field(
+        default=None,
+        description="A folder from `gitevolve pretrain --model risk`, to use in place of the "
+        "shipped weights.",
+    )
     lookup_url: str = Field(
         default="https://api.deps.dev",
         pattern=r"^https?://[\w\[]",

@@ -154,6 +154,7 @@ def test_with_no_file_the_store_is_read_offline_and_old_data_fails_the_gate(cli,
     origin = NOW.date() - timedelta(100)
     cli("check", "--owner", "acme", "--origin", origin, "--fail-on", "medium", "--out", "out")
     assert pl.read_parquet("out/watchlist.parquet")["origin"].dt.date().to_list() == [origin]
+    assert "risk.npz" in cli("check", "--weights", "absent", fails=True).err
     assert host.requests == []
 
 
