@@ -13,6 +13,8 @@ from models.popularity.panel import Panel, ahead, carried_forward, windows
 # The errors of totals are taken from this many of the latest windows. Those of a project's first
 # years, when it grew many times over, would make the intervals absurdly wide.
 RECENT_WINDOWS = 72
+# For the same reason, no decile of a total is further than this factor from the level.
+LARGEST_ERROR = 2.0
 
 
 class RecentLevel(TotalsForecaster):
@@ -38,6 +40,8 @@ class RecentLevel(TotalsForecaster):
         later_windows = np.isfinite(actual)[:, ::-1].cumsum(axis=1)[:, ::-1]
         actual[later_windows > RECENT_WINDOWS] = np.nan
         errors = error_quantiles(self._past_levels * lengths, actual, DECILES)
+        # Centred, so that the median is the level itself and past growth is not taken to go on.
+        errors = (errors - errors[..., [4]]).clip(-np.log(LARGEST_ERROR), np.log(LARGEST_ERROR))
         return np.expm1(np.log1p(self._levels(panel, origins) * lengths)[..., None] + errors)
 
     def _levels(self, panel: Panel, origins: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ LAYERS = 2
 LEARNING_RATE = 0.01
 PATIENCE = 100
 MOST_EPOCHS = 500
-WINDOWS_PER_EPOCH = 128
+WINDOWS_PER_EPOCH = 64
 VALIDATE_EVERY = 5
 
 Examples = tuple[torch.Tensor, torch.Tensor]  # [window, bin, repo], and the next [window, repo]
