@@ -1,7 +1,7 @@
 """The settings of `gitevolve popularity`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,7 +10,7 @@ from models.popularity.horizons import DEFAULT_DAYS, FEWEST_DAYS, MOST_DAYS, MOS
 from models.popularity.registry import BIN_MODELS
 from storage.cohort import Cohort
 
-ModelName = Literal[tuple(BIN_MODELS)]  # type: ignore[valid-type]
+ModelName: TypeAlias = Literal[tuple(BIN_MODELS)]  # type: ignore[valid-type]
 
 
 class PopularityCohort(Cohort):

@@ -13,8 +13,14 @@ MILESTONE_DAYS = (10, 20, 30, 60, 90, 120, 180, 270, 365)
 MOST_UNOBSERVED_DAYS = 3
 CURRENT = pl.Schema({"repo": pl.String, "signal": pl.String, "current": pl.Int64})
 MILESTONES = pl.Schema(
-    {"model": pl.String, **CURRENT, "milestone": pl.Int64}
-    | dict.fromkeys(("day", "day_q10", "day_q90"), pl.Date)
+    {
+        "model": pl.String,
+        **CURRENT,
+        "milestone": pl.Int64,
+        "day": pl.Date,
+        "day_q10": pl.Date,
+        "day_q90": pl.Date,
+    }
 )
 
 

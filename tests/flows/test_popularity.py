@@ -1,5 +1,5 @@
 import runpy
-from datetime import date
+from datetime import UTC, date, datetime
 from inspect import unwrap
 
 import polars as pl
@@ -8,6 +8,7 @@ import pytest
 from flows.settings.popularity import PopularitySettings
 from storage.cohort import Cohort
 from storage.errors import InputError
+from storage.schema import DAILY, REPO_FACTS, Batch
 from storage.store import cohorts
 from storage.store.store import Store
 from storage.synthetic.activity import generate
@@ -131,3 +132,20 @@ def test_a_signal_that_was_never_observed_is_named(tmp_path):
     panel, [note] = from_table(tmp_path, table_of(drifting(1, 150)).with_columns(stars=None))
     assert panel.signals == ["forks"]
     assert note.startswith("Stars were never observed")
+
+
+def test_a_total_that_the_store_knows_is_brought_forward_to_the_end(tmp_path):
+    days = pl.date_range(date(2023, 1, 1), date(2023, 7, 19), eager=True)
+    daily = pl.DataFrame({"repo": "a/b", "type": "WatchEvent", "day": days, "count": 2})
+    observed = {"observed_at": datetime(2023, 7, 9, 23, tzinfo=UTC), "timeless": True}
+    workspace = Workspace(tmp_path / "workspace")
+    Store(workspace).add(
+        Batch(
+            "stars",
+            "api",
+            daily=pl.DataFrame(daily.to_dicts(), DAILY),
+            repo_facts=pl.DataFrame([{"repo": "a/b", "stars": 900, **observed}], REPO_FACTS),
+        )
+    )
+    unwrap(counting.stored_counts)(tmp_path, workspace, Cohort(), [], TODAY, 100, 3, 0)
+    assert load_counts(Result.of(tmp_path)).current.rows() == [("a/b", "stars", 920)]

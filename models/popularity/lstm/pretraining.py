@@ -43,7 +43,8 @@ def pretrain(panels: Sequence[Panel], seed: int, members: int = MEMBERS) -> Weig
     rng = np.random.default_rng(seed)
     examples = draw_examples(panels, rng)
     updates = max(FEWEST_UPDATES, len(examples.targets) // BATCH_WINDOWS)
-    arrays, losses = {}, []
+    arrays: dict[str, np.ndarray] = {}
+    losses = []
     for member in range(members):
         held_out = examples.repo % FOLDS == FOLDS - 1 - member
         network, validated = _train(examples, held_out, updates, rng)
@@ -63,12 +64,13 @@ def _train(
 
     training, seed = np.flatnonzero(~held_out), int(rng.integers(2**31))
     validation = rng.permutation(np.flatnonzero(held_out))[:VALIDATION_WINDOWS]
+    can_validate = examples.targets[validation].isfinite().any()
     with seeded(seed):
         network = Network()
     report = fit(
         _Training(network, updates),
         lambda rng: windows(rng.choice(training, BATCH_WINDOWS)),
-        [windows(validation)] if len(validation) else [],
+        [windows(validation)] if can_validate else [],
         steps=updates,
         epochs=1,
         patience=1,

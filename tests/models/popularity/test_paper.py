@@ -26,7 +26,7 @@ def test_without_users_components_are_owners():
 
 def test_it_forecasts_a_repository_from_the_one_that_it_follows(monkeypatch):
     monkeypatch.setattr(paper, "WIDTHS", (1, 8))
-    monkeypatch.setattr(network, "MOST_EPOCHS", 120)
+    monkeypatch.setattr(network, "MOST_EPOCHS", 240)
     leader = np.random.default_rng(0).integers(0, 1000, 151)
     panel = panel_of_bins(np.stack([leader[1:], leader[:-1]])[..., None])
     model = paper.PaperLstm(1, look_back=2)
