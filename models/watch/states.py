@@ -77,7 +77,9 @@ def _assess(cases: Cases) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "key": log.history.repos["key"].gather(repo),
-            "state": pl.Series(np.select([*rules.values()], [*rules], names.ACTIVE), dtype=str),
+            "state": pl.Series(
+                np.select([*rules.values()], [*rules], names.ACTIVE), dtype=pl.String
+            ),
             "merges_only": merges_only,
             "idle_days": cases.idle.astype(np.int64),
             "longest_pause_days": cases.longest_pause.astype(np.int64),
