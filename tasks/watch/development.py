@@ -54,12 +54,12 @@ def forecast_development(
     caveats = [
         trust.development_note(year_skill, "a year"),
         trust.development_note(quarter_skill, f"{QUIET_DAYS} days"),
-        *pretrained.overlap(pl.concat([quarters, years]).select(SEEN)).notes(),
         *trust.state_notes(states),
         *trust.gap_notes(unseen),
     ]
     summary = trust.track_record_note(record, pretrained.card["validation"])
-    save_sentences(out, caveats=caveats, track_record=[summary])
+    overlap = pretrained.overlap(pl.concat([quarters, years]).select(SEEN))
+    save_sentences(out, caveats=caveats, track_record=[summary, *overlap.notes()])
 
 
 def _skill(target: str, forecasts: pl.DataFrame, seed: int) -> pl.DataFrame:

@@ -96,8 +96,8 @@ class Watched:
 
     @property
     def track_record(self) -> str:
-        """How often `high` proved right, in a sentence or two."""
-        return read_sentences(self.development, "track_record")[0]
+        """How often `high` proved right, and how much of that past the weights were trained on."""
+        return " ".join(read_sentences(self.development, "track_record"))
 
     @property
     def findings(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The stages' plain functions, on a baseline's paths."""
 
+from dataclasses import replace
 from datetime import timedelta
 from inspect import unwrap
 
@@ -94,3 +95,10 @@ def test_a_large_cohort_is_scored_on_a_part(watch, monkeypatch):
     watched = watch([(0, 70)])
     assert set(watched.skill["scored"]) == {2 * 2}
     assert set(watched.rows["repo"]) >= set(NAMES)
+
+
+def test_a_backtest_says_how_much_of_it_the_weights_were_trained_on(watch, monkeypatch, tmp_path):
+    seen = pl.select(repo=pl.lit("o/a"), first_day=day(0).date(), last_day=day(200).date())
+    replace(WeightsFiles.find("risk").load(), seen=seen).save(tmp_path, "risk")
+    monkeypatch.setattr("models.pretrained.weights.SHIPPED", tmp_path)
+    assert "saw 2 of the 6 scored windows" in watch([(0, 200)]).track_record
