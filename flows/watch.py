@@ -71,4 +71,7 @@ def watch(
     counts = review_counts(sampled, summary, backtest, forecasts.before(origin), days, paths)
     with replacing(forecasts.at(origin)) as draft:
         shutil.copyfile(counts / "moments.parquet", draft)
-    return watch_development(space, cohort, history, origin, end, seed, counts=counts)
+    # A folder of weights need not hold every model's.
+    folder = settings.weights
+    own = folder if folder and (folder / f"{WEIGHTS}.json").exists() else None
+    return watch_development(space, cohort, history, origin, end, seed, own, counts)
