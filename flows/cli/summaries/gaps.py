@@ -32,6 +32,10 @@ _MEANINGS = {
         "Every type of a repository ends at once, so it is unobserved after its last event",
         "It may have been collected earlier than the others, renamed or archived",
     ),
+    Reason.REPO_PAUSES: (
+        "Every type of a repository is missing for a while, so it is unobserved meanwhile",
+        "Part of its export is probably missing",
+    ),
     Reason.RENAMED: (
         "One name ends as another begins, so each is unobserved outside its own rows",
         "If it is a rename, a repo_id column or one name for both joins their histories",

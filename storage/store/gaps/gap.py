@@ -16,6 +16,7 @@ class Reason(StrEnum):
     TYPE_BEGINS = "type begins everywhere"
     TYPE_PAUSES = "type pauses everywhere"
     REPO_ENDS = "ends abruptly"
+    REPO_PAUSES = "pauses abruptly"
     RENAMED = "probably renamed"
     STREAM_STOPS = "stops dead"
     STREAMS_STOP = "stops with others"

@@ -1,9 +1,9 @@
-"""Repositories whose rows in a table end abruptly, and those that go on under another name."""
+"""Repositories whose rows in a table end or pause abruptly, or go on under another name."""
 
 import numpy as np
 
 from storage.store.gaps.gap import Gap, Reason
-from storage.store.gaps.rows import Table
+from storage.store.gaps.rows import OUTSIDE_TYPES, Table
 from storage.store.gaps.silences import FAR_BEYOND_CHANCE, LEAST_ACTIVE_DAYS, UNLIKELY
 from storage.store.intervals import DAY_MICROS
 
@@ -33,6 +33,23 @@ def abrupt_ends(table: Table, found: list[Gap]) -> list[Gap]:
             gaps += [old._replace(detail=f"to {new.repo}"), new._replace(detail=f"from {old.repo}")]
         elif surprise >= FAR_BEYOND_CHANCE:
             gaps.append(table.gap(repo, times, Reason.REPO_ENDS))
+    return gaps
+
+
+def pauses(table: Table, found: list[Gap]) -> list[Gap]:
+    """Return the stretches in which every type of a repository is missing, and then comes back.
+
+    Its stars, forks and comments must show it, since maintainers do take breaks.
+    """
+    types, observed = _views(table, found)[0]
+    from_outside = np.isin(table.types, OUTSIDE_TYPES)
+    gaps = []
+    for repo, rows in table.by_repo.items():
+        if len(rows) < LEAST_ACTIVE_DAYS:
+            continue
+        for silence in rows[types[rows.type]].stream(observed).with_inner([]):
+            if rows[from_outside[rows.type]].stream(observed).surprise(silence) >= UNLIKELY:
+                gaps.append(table.gap(repo, table.times(silence, observed), Reason.REPO_PAUSES))
     return gaps
 
 

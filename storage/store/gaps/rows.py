@@ -10,7 +10,7 @@ import polars as pl
 
 from storage.store.catalog import Entry
 from storage.store.gaps.gap import Gap, Reason, holes
-from storage.store.gaps.silences import Silence, Stream
+from storage.store.gaps.silences import LEAST_ACTIVE_DAYS, LEAST_POOLED_DAYS, Silence, Stream
 from storage.store.identity import OWN_KEY
 from storage.store.intervals import DAY_MICROS, Intervals, subtract
 from storage.store.snapshot import Snapshot
@@ -48,12 +48,13 @@ class Rows:
 
     def stream(self, observed: np.ndarray) -> Stream:
         """Pool the rows into one stream over the observed days."""
-        return Stream.of(self.day, self.count, observed)
+        is_pooled = len(self) and self.repo.min() < self.repo.max()
+        least_days = LEAST_POOLED_DAYS if is_pooled else LEAST_ACTIVE_DAYS
+        return Stream.of(self.day, self.count, observed, least_days)
 
     def users_stream(self, observed: np.ndarray) -> Stream:
         """Pool only the rows that do not depend on the maintainers."""
-        some = self.from_users > 0
-        return Stream.of(self.day[some], self.from_users[some], observed)
+        return replace(self, count=self.from_users)[self.from_users > 0].stream(observed)
 
 
 @dataclass(frozen=True)

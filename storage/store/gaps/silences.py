@@ -7,8 +7,10 @@ A surprise is minus the natural logarithm of a chance.
 """
 
 import math
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +19,10 @@ FAR_BEYOND_CHANCE = math.log(1e5)
 UNLIKELY = math.log(1e3)  # enough where a second, separate sign points the same way
 UNUSUAL = math.log(100)  # enough where that other sign is nearly proof
 
+TOGETHER_DAYS = 7  # stops this close are at once, since a collection can take days
 PAUSES_COMPARED = 60
 LEAST_ACTIVE_DAYS = 10  # fewer say nothing of a stream's habits
+LEAST_POOLED_DAYS = 4  # for the events of several repositories, which do not burst together
 _STRAY_SHARE = 0.02  # of the events that a stretch should hold
 _LONGEST_PAUSES = 15
 _LONGEST_SILENCE_DAYS = 180  # more adds no surprise: over years, any rate may fade to nothing
@@ -45,20 +49,23 @@ class Stream:
     active: np.ndarray  # [active days]: ascending positions among the observed days
     counts: np.ndarray  # [active days]
     length: int  # observed days
+    least_days: int  # active ones that must precede a silence for it to be judged
 
     @classmethod
-    def of(cls, days: np.ndarray, counts: np.ndarray, observed: np.ndarray) -> "Stream":
+    def of(
+        cls, days: np.ndarray, counts: np.ndarray, observed: np.ndarray, least_days: int
+    ) -> "Stream":
         """Sum counts by day number, over the ascending day numbers that were `observed`."""
         positions = observed.searchsorted(days)
         seen = positions < len(observed)
         seen[seen] = observed[positions[seen]] == days[seen]
         active, which = np.unique(positions[seen], return_inverse=True)
-        return cls(active, np.bincount(which, counts[seen], len(active)), len(observed))
+        return cls(active, np.bincount(which, counts[seen], len(active)), len(observed), least_days)
 
     @cached_property
     def reversed(self) -> "Stream":
         """Return the stream with time running backwards, so that a beginning becomes an end."""
-        return Stream(self.length - 1 - self.active[::-1], self.counts[::-1], self.length)
+        return replace(self, active=self.length - 1 - self.active[::-1], counts=self.counts[::-1])
 
     def surprise(self, silence: Silence) -> float:
         """Return how surprising the silence is, from the less surprised of its sides."""
@@ -102,19 +109,31 @@ class Stream:
         # Any of the pauses could have been the long one, so each needs more surprise.
         least, least_if_late = FAR_BEYOND_CHANCE + np.log1p([len(self.active), LEAST_ACTIVE_DAYS])
         found = list(outer)
-        for index in np.flatnonzero(is_long):
-            if any(each.start <= self.active[index] + 1 < each.end for each in outer):
-                continue
-            silence, surprise = self.silence_from(int(self.active[index]) + 1)
-            if self.surprise(silence) >= least or (is_late[index] and surprise >= least_if_late):
+        for index in np.flatnonzero(is_long).tolist():
+            silence, surprise = self.silence_from(self._days[index] + 1)
+            is_gap = (is_late[index] and surprise >= least_if_late) or (
+                surprise >= least and self.surprise(silence) >= least
+            )
+            if is_gap and not any(each.start <= silence.start < each.end for each in outer):
                 found.append(silence)
         return found
 
     def silence_from(self, start: int) -> tuple[Silence, float]:
         """Return the silence from a position to the next event, and its surprise to the past."""
-        end = int(np.append(self.active, self.length)[self.active.searchsorted(start)])
+        following = bisect_left(self._days, start)
+        end = self._days[following] if following < len(self._days) else self.length
         silence = Silence(start, end, leading=False, trailing=end == self.length)
         return silence, self._surprise_of_stop(start, end)
+
+    def reaches(self, silence: Silence) -> bool:
+        """Say whether the stream runs up to the silence, and did not stop before or begin after."""
+        start, end, leading, _ = silence
+        stream, edge = (self.reversed, self.length - end) if leading else (self, start)
+        earlier = bisect_left(stream._days, edge)
+        if not earlier:
+            return False
+        stop = stream._days[earlier - 1] + 1
+        return edge - stop <= TOGETHER_DAYS or stream._surprise_of_stop(stop, edge) < UNLIKELY
 
     def edges(self, surprise: float) -> list[Silence]:
         """Return the silences before the first event and after the last, if this surprising.
@@ -134,33 +153,48 @@ class Stream:
 
     def events_in(self, start: int, end: int) -> int:
         """Return the number of events from one position up to another."""
-        return int(self.counts[slice(*self.active.searchsorted([start, end]))].sum())
+        first, last = bisect_left(self._days, start), bisect_left(self._days, end)
+        return int(self._events_before[last] - self._events_before[first])
+
+    @cached_property
+    def _days(self) -> list[int]:
+        """`active` as a list. A few dozen days are judged at a time, too few for numpy to pay."""
+        return self.active.tolist()
+
+    @cached_property
+    def _pauses(self) -> list[int]:
+        return np.diff(self.active).tolist()
+
+    @cached_property
+    def _events_before(self) -> list[float]:
+        return [0.0, *self.counts.cumsum().tolist()]
 
     @cached_property
     def _is_long(self) -> np.ndarray:
         """[active days]: whether the next pause is worth judging. This only saves time."""
         pauses = np.append(self.active[1:], self.length) - self.active
-        is_long = np.zeros(len(pauses), bool)
-        is_long[5:] = (
-            pauses[5:].clip(max=_LONGEST_SILENCE_DAYS) >= self.active[5:] - self.active[:-5]
+        is_long, back = np.zeros(len(pauses), bool), self.least_days // 2
+        is_long[back:] = (
+            pauses[back:].clip(max=_LONGEST_SILENCE_DAYS)
+            >= self.active[back:] - self.active[:-back]
         )
         return is_long
 
     def _surprise_of_stop(self, start: int, end: int) -> float:
         """Judge the longest run of empty days in a stretch by the pauses before the stretch."""
-        first, last = self.active.searchsorted([start, end])
-        if first < LEAST_ACTIVE_DAYS:
+        days = self._days
+        first, last = bisect_left(days, start), bisect_left(days, end)
+        if first < self.least_days:
             return 0.0
-        silence = np.diff(self.active[first:last], prepend=start - 1, append=end).max()
+        silence = max(b - a for a, b in pairwise([start - 1, *days[first:last], end]))
         since = max(first - PAUSES_COMPARED, 0)
-        days = self.active[since:first]
         # The wait from the last event to the stretch is a pause too, and shows an earlier stop.
-        pauses = np.sort(np.diff(days, append=start))
+        pauses = sorted([*self._pauses[since : first - 1], start - days[first - 1]])
         longest = min(_LONGEST_PAUSES, len(pauses) - 1)
         threshold = pauses[-longest - 1]
         scale = max(
-            (pauses[-longest:] - threshold).mean(),
-            (start - days[0]) / self.counts[since:first].sum(),  # as for a Poisson stream
+            sum(pauses[-longest:]) / longest - threshold,
+            (start - days[since]) / self.events_in(days[since], start),  # as for a Poisson stream
             threshold / 4,  # pauses that are all alike, such as weekends, have holidays too
         )
         excess = max(min(silence, _LONGEST_SILENCE_DAYS) - threshold, 0)

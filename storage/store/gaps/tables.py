@@ -8,7 +8,7 @@ from storage.store.gaps.across import table_edges, type_gaps
 from storage.store.gaps.caps import capped
 from storage.store.gaps.empty_days import empty_days
 from storage.store.gaps.gap import Gap, Reason, holes, within
-from storage.store.gaps.repos import abrupt_ends
+from storage.store.gaps.repos import abrupt_ends, pauses
 from storage.store.gaps.rows import Table
 from storage.store.gaps.streams import dead_streams
 from storage.store.intervals import DAY_MICROS, subtract
@@ -38,6 +38,7 @@ def table_gaps(table: Table, inherited: list[Gap], stated_edges: Collection[int]
     caps = capped(table, found)
     cut_short = {gap.key for gap in caps if gap.ends_repo}
     found += caps + [gap for gap in abrupt_ends(table, found) if gap.key not in cut_short]
+    found += pauses(table, found)
     found += dead_streams(table, found)
     return within([gap for gap in found if gap not in real], table.covered)
 

@@ -115,6 +115,43 @@ def test_a_stream_from_outsiders_that_stops_dead(store, ingest, name, resumes):
     )
 
 
+@pytest.mark.parametrize("stops", [[100, 200], [150, 180, 210]])
+def test_work_that_ends_in_every_repository_on_its_own_day_is_a_real_stop(store, ingest, stops):
+    days = {f"a/r{n}": stop for n, stop in enumerate(stops)}
+    is_late = pl.col("repo").replace_strict(days) <= AGE
+    ingest(steady(dict.fromkeys(days, 3)).filter(~(WORK & is_late)))
+    assert gaps(store) == set()
+
+
+@pytest.mark.parametrize(
+    ("mix", "stopping", "is_gap"), [(MIX, 9, True), (MIX, 5, False), ({"PushEvent": 1}, 9, False)]
+)
+def test_work_that_ends_on_one_day_is_a_gap_only_in_nearly_all(ingest, mix, stopping, is_gap):
+    rates = {f"a/r{n}": 4 for n in range(10)}
+    lost = WORK & of(*list(rates)[:stopping]) & (AGE >= 200)
+    found = ingest(steady(rates, mix=mix).filter(~lost))
+    for name in mix.keys() & {"PushEvent", "PullRequestEvent"}:
+        assert covered(found, "a/r0", name) == (about(0, 200) if is_gap else WHOLE)
+        assert covered(found, "a/r9", name) == WHOLE
+
+
+@pytest.mark.parametrize(("kept", "left"), [(AGE < 7, (0, 7)), (AGE >= 294, (294, DAYS))])
+def test_a_type_that_was_collected_for_only_a_week(ingest, kept, left):
+    found = ingest(steady(dict.fromkeys(RATES, 6)).filter(~WORK | kept))
+    assert covered(found, "a/r0") == about(*left, 1)
+
+
+def test_a_thin_type_is_unobserved_if_it_ends_with_another(ingest):
+    events = steady({"a/r0": 2, "a/r1": 2}, seed=3).filter(~(WORK & (AGE >= 270)))
+    assert covered(ingest(events), "a/r0", "PullRequestEvent") == about(0, 270)
+
+
+@pytest.mark.parametrize(("lost", "is_gap"), [(pl.lit(True), True), (~of("WatchEvent"), False)])
+def test_a_repository_that_pauses_is_unobserved_only_if_its_users_pause_too(ingest, lost, is_gap):
+    found = ingest(steady(RATES).filter(~(of("a/r0") & lost & AGE.is_between(180, 260))))
+    assert covered(found, "a/r0") == (about(0, 180) + about(260, DAYS) if is_gap else WHOLE)
+
+
 def test_comments_that_end_with_the_work_are_a_real_stop(store, ingest):
     ingest(steady(RATES).filter(~(of("a/r0") & ~of("WatchEvent") & (AGE >= 180))))
     assert gaps(store) == set()
@@ -142,21 +179,43 @@ def test_a_round_cap_on_rows(store, ingest, cap, mix):
     assert set(ends(found)) == {"a/oldest"}
 
 
+@pytest.mark.parametrize("newest", [False, True])
+def test_a_cap_on_each_type(ingest, newest):
+    events = steady({"a/capped": 5, "a/whole": 0.9})
+    nth = pl.int_range(pl.len())
+    found = ingest(events.filter((nth.reverse() if newest else nth).over("repo", "type") < 100))
+    for name, share in MIX.items():
+        [(start, end)] = covered(found, "a/capped", name)
+        assert end - start == pytest.approx(100 / 5 / share, rel=0.3)
+
+
 def test_a_new_repository_was_observed_before_its_first_event(ingest):
     found = ingest(steady(RATES).filter(~(of("a/r0") & (AGE < 200))))
     assert covered(found, "a/r0") == WHOLE
 
 
 @pytest.mark.parametrize("rates", [RATES, {"a/r0": 0.5}])
-@pytest.mark.parametrize("days", [[480], [350, 420, 700], [-900]])
+@pytest.mark.parametrize("days", [[480], [480, 481], [400, 500], [350, 420, 700], [-900]])
 def test_stray_rows_move_neither_end_of_a_table(store, ingest, rates, days):
-    events = steady(rates if len(days) == 1 else RATES)
+    events = steady(rates if len(days) < 3 else RATES)
     strays = pl.DataFrame([event("a/r0", n) for n in days]).select(events.columns)
     found = ingest(pl.concat([events, strays]))
     assert covered(found, "a/r0") == about(0, DAYS, 6)
     assert store.end(Cohort()).date() == events["created_at"].max().date() + timedelta(1)
     [gap] = store.summary().gaps
     assert f"PushEvent of a/r0 on {day(days[0]):%Y-%m-%d}" in gap.detail
+
+
+def test_a_stray_row_after_a_short_table(store, ingest):
+    events = steady(dict.fromkeys(RATES, 30), days=8)
+    ingest(pl.concat([events, pl.DataFrame([event("a/r0", 200)]).select(events.columns)]))
+    assert store.end(Cohort()) == day(8)
+
+
+def test_a_quiet_repository_that_outlasts_the_busy_ones_has_no_stray_rows(store, ingest):
+    events = steady({"a/r0": 30, "a/r1": 20, "a/quiet": 0.15})
+    found = ingest(events.filter(of("a/quiet") | (AGE < 230)))
+    assert set(ends(found)) == {"a/r0", "a/r1"}
 
 
 @pytest.mark.parametrize(("new", "since"), [("a/new", 282), ("c/r0", 150)])
