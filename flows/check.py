@@ -26,7 +26,7 @@ from tasks.check.identities import store_keys
 from tasks.check.project import Project, read_project
 from tasks.check.results import Checked
 from tasks.git import update_repos
-from tasks.history import select_history
+from tasks.history import data_end, select_history
 from tasks.report.check import report_check
 from tasks.runtime.result import Result
 from tasks.watch.results import Watched
@@ -69,7 +69,7 @@ def check(settings: CheckSettings) -> Checked:
     folder = output_folder(settings, "check")
     files = write_results(checked, as_markdown(checked), folder)
     report = report_check(folder / DOCUMENT, history, watched, remarks(space, checked.notes))
-    files += deliver([*(watched.files if watched else []), report / REPORT], folder)
+    files += deliver([*(watched.files if watched else []), report / REPORT], folder, settings)
     checked = replace(checked, files=files)
     announce(checked, subject=past_checks.folder.name)
     # Last of all, so that a run that fails on the way does not swallow an alert.
@@ -87,7 +87,7 @@ def _watch(
         if not store.exists() or len(store.absent(cohort, midnight(as_of))) == len(statuses):
             return as_of, None, None
     stored = store.drop_unknown_repos(cohort)
-    end = store.end(stored, seed)
+    end = data_end(settings.space, stored, seed)
     origin = choose_origin(settings.origin, end)
     history = select_history(settings.space, stored, origin, seed=seed)
     gone = [status.repo for status in statuses if status.state == "gone"]

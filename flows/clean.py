@@ -2,10 +2,10 @@
 
 import time
 
+from flows.cli.outcome import Outcome
 from flows.settings.clean import CleanSettings
 from storage.errors import InputError
 from tasks.runtime.cache import Cache
-from tasks.runtime.outcome import Outcome
 
 SECONDS_A_DAY = 86_400
 

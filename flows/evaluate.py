@@ -20,7 +20,7 @@ from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from storage.workspace import REPORT
-from tasks.history import select_history, submit_history
+from tasks.history import data_end, select_history, submit_history
 from tasks.report.evaluation import report_evaluation
 from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
@@ -50,7 +50,8 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
     if settings.score:
         outside = ScoredFile(settings.score.name, read_scored_file(settings.score))
         settings = _with_windows_of(outside, settings)
-    days, bounds = settings.days, _bounds(settings, store.end(settings.cohort, seed))
+    days = settings.days
+    bounds = _bounds(settings, data_end(settings.space, settings.cohort, seed))
     if outside:
         outside.check(bounds)
     histories, details = _select(settings, bounds)
@@ -84,7 +85,7 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
     said, shown = remarks(settings.space, [*notes, *details]), paths[simulators[0].name]
     report = report_evaluation(samples, histories[-1], scores, pooled, days, shown, said)
     files = [*tables, collecting.result() / "paths.parquet", report / REPORT]
-    delivered = deliver(files, output_folder(settings, "evaluate"))
+    delivered = deliver(files, output_folder(settings, "evaluate"), settings)
     return Evaluation(metrics, losses, bounds, notes, details, delivered)
 
 

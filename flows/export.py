@@ -1,8 +1,8 @@
 """Writes the stored events to a file."""
 
+from flows.cli.outcome import Outcome
 from flows.settings.export import ExportSettings
 from storage.store.store import Store
-from tasks.runtime.outcome import Outcome
 
 
 def export(settings: ExportSettings) -> Outcome:

@@ -62,7 +62,7 @@ def popularity(settings: PopularitySettings) -> PopularityResult:
     found = load_popularity(scores)
     about = remarks(settings.space, found.notes, from_store=not settings.counts)
     report = report_popularity(counts, scores, about)
-    files = deliver([*(scores / name for name in USER_FILES), report / REPORT], folder)
+    files = deliver([*(scores / name for name in USER_FILES), report / REPORT], folder, settings)
     return PopularityResult(found, files)
 
 

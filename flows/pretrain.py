@@ -16,7 +16,7 @@ from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from storage.tables.repos import read_repo_list
-from tasks.history import select_history
+from tasks.history import data_end, select_history
 from tasks.popularity.pretraining import pretrain_popularity
 from tasks.pretraining.counts import pretrain_counts
 from tasks.pretraining.datasets import DataFiles, read_data, read_store
@@ -49,7 +49,7 @@ def pretrain(settings: PretrainSettings) -> Pretraining:
     )
     return Pretraining(
         {card.stem: json.loads(card.read_text(encoding="utf-8")) for card in cards},
-        deliver(sorted([*arrays, *cards]), output_folder(settings, "pretrain")),
+        deliver(sorted([*arrays, *cards]), output_folder(settings, "pretrain"), settings),
     )
 
 
@@ -64,7 +64,7 @@ def _datasets(settings: PretrainSettings) -> list[Result]:
     ]
     if settings.store or not settings.data:
         space, cohort, seed = settings.space, settings.cohort, settings.seed
-        end = Store(space).end(cohort, seed)
+        end = data_end(space, cohort, seed)
         end = min(end, midnight(settings.before)) if settings.before else end
         history = select_history(space, cohort, end, end, seed)
         reading.append(read_store.submit(history, space, Store(space).version(), end, left_out))

@@ -26,6 +26,7 @@ from storage.github.cohort import DEFAULT_NAME
 from storage.names import parse_owner, parse_repo
 from storage.store.cohorts import listed_repos
 from storage.store.store import Store
+from tasks.history import data_end
 from tasks.runtime.futures import gather, submittable
 from tasks.runtime.run import current_run
 
@@ -52,7 +53,7 @@ def refresh(settings: RefreshSettings) -> Refreshed:
             cohort = Cohort(saved=DEFAULT_NAME) if cohort == Cohort() else cohort
             new = Refreshed({"fetch": fetch(cohort=cohort, **settings.shared)}, [])
 
-    origin = min(last + ONE_DAY, Store(settings.space).end(cohort, settings.seed).date())
+    origin = min(last + ONE_DAY, data_end(settings.space, cohort, settings.seed).date())
     out = output_folder(settings, "refresh")
     events, stars = gather(
         [

@@ -17,7 +17,7 @@ from models.simulator.count_first import CountFirst
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
-from tasks.history import select_history
+from tasks.history import data_end, select_history
 from tasks.paper.analyses import compare_groups, draw_figures
 from tasks.paper.experiments import (
     score_count_first_events,
@@ -91,7 +91,7 @@ def reproduce(settings: ReproduceSettings) -> Reproduction:
     return Reproduction(
         pl.read_parquet(written[0] / "tables.parquet", glob=False),
         [set_up, *Store(settings.space).missing(settings.cohort), *notes],
-        deliver(files, folder),
+        deliver(files, folder, settings),
     )
 
 
@@ -115,7 +115,7 @@ def _train_rows(settings: ReproduceSettings, trial: Trial) -> dict[str, Trained]
 def _histories(settings: ReproduceSettings) -> tuple[Result, Result]:
     """Return the history from `since` to the origin, and the one up to the test period's end."""
     space, cohort, seed = settings.space, settings.cohort, settings.seed
-    origin, last = midnight(settings.origin), Store(space).end(cohort, seed)
+    origin, last = midnight(settings.origin), data_end(space, cohort, seed)
     end = origin + timedelta(settings.days)
     if end > last:
         raise InputError(

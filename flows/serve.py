@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import ExitStack
 
+from flows.cli.outcome import Outcome
 from flows.server.connection import (
     API,
     QUIET,
@@ -16,7 +17,6 @@ from flows.server.guard import is_loopback
 from flows.server.process import NO_TELEMETRY, PASSWORD, Server, server_process
 from flows.settings.serve import ServeSettings
 from storage.errors import InputError
-from tasks.runtime.outcome import Outcome
 
 
 def serve(settings: ServeSettings) -> Outcome:

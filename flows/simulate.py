@@ -23,7 +23,7 @@ from storage.days import choose_origin, midnight
 from storage.errors import InputError
 from storage.store.store import Store
 from storage.workspace import REPORT
-from tasks.history import select_history
+from tasks.history import data_end, select_history
 from tasks.report.simulation import report_simulation
 from tasks.runtime.futures import gather
 from tasks.runtime.result import Result
@@ -61,7 +61,7 @@ def simulate(settings: SimulateSettings) -> Simulation:
     """Forecast what will happen in some repositories."""
     store, days, paths, seed = Store(settings.space), settings.days, settings.paths, settings.seed
     cohort = store.drop_unknown_repos(settings.cohort)  # the watchlist lists the others
-    end = store.end(cohort, seed)
+    end = data_end(settings.space, cohort, seed)
     origin, cut = _origins(settings, end)
     refuse_large_request(store, cohort, origin, cut, days, paths, seed)
     history = past = select_history(settings.space, cohort, origin, cut, seed)
@@ -82,9 +82,8 @@ def simulate(settings: SimulateSettings) -> Simulation:
     files = [file for result in (summary, *gather(tables)) for file in result.folder.iterdir()]
     files = [*sorted(files), *watched.files, report / REPORT]
     forecast = pl.read_parquet(summary / "forecast.parquet", glob=False)
-    return Simulation(
-        forecast, paths, watched, notes, deliver(files, output_folder(settings, "simulate"))
-    )
+    delivered = deliver(files, output_folder(settings, "simulate"), settings)
+    return Simulation(forecast, paths, watched, notes, delivered)
 
 
 def train(simulator: Simulator, history: Result, origin: datetime) -> Trained:

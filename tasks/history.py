@@ -13,7 +13,8 @@ from storage.schema import Selection
 from storage.store.cohorts import listed_repos
 from storage.store.store import Store
 from storage.workspace import Workspace
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 
 _TABLES = [table.name for table in fields(Selection)]
 
@@ -37,6 +38,12 @@ def submit_history(
     return history.submit(**_request(workspace, cohort, before, chosen_before, seed, None))
 
 
+def data_end(workspace: Workspace, cohort: Cohort, seed: int) -> datetime:
+    """Return the end of the last whole day that is covered for the cohort, cached."""
+    found = find_end(**_cohort_in_store(workspace, cohort, seed))
+    return datetime.fromisoformat((found / "end.txt").read_text())
+
+
 def _request(
     workspace: Workspace,
     cohort: Cohort,
@@ -46,18 +53,27 @@ def _request(
     profiles_before: datetime | None,
 ) -> dict[str, Any]:
     """Return the stage's arguments, in one form for all requests that mean the same."""
-    contents = [Store(workspace).version(), *listed_repos(workspace, cohort)]
-    if cohort.repos_file:
-        cohort = cohort.model_copy(update={"repos_file": workspace.resolve(cohort.repos_file)})
-    return {
-        "workspace": workspace,
-        "cohort": cohort,
+    return _cohort_in_store(workspace, cohort, seed) | {
         "before": before,
         "chosen_before": chosen_before or before,
         "profiles_before": profiles_before or before,
-        "seed": seed if cohort.sample else 0,
-        "contents": contents,
     }
+
+
+def _cohort_in_store(workspace: Workspace, cohort: Cohort, seed: int) -> dict[str, Any]:
+    contents = [Store(workspace).version(), *listed_repos(workspace, cohort)]
+    if cohort.repos_file:
+        cohort = cohort.model_copy(update={"repos_file": workspace.resolve(cohort.repos_file)})
+    seed = seed if cohort.sample else 0
+    return {"workspace": workspace, "cohort": cohort, "seed": seed, "contents": contents}
+
+
+@stage(name="end of the data", in_worker=False)
+def find_end(
+    out: Path, workspace: Workspace, cohort: Cohort, seed: int, contents: list[str]
+) -> None:
+    """Find where the cohort's data ends, which takes a search for its gaps."""
+    (out / "end.txt").write_text(Store(workspace).end(cohort, seed).isoformat())
 
 
 @stage(name="history {before:%Y-%m-%d}", in_worker=False)

@@ -8,8 +8,8 @@ from rich.measure import Measurement
 from rich.table import Table as Grid
 from rich.text import Text
 
+from flows.cli.outcome import Outcome, Table, cell_text, printable
 from storage.workspace import REPORT
-from tasks.runtime.outcome import Outcome, Table, cell_text, printable
 
 UNLIMITED_WIDTH = 10_000
 

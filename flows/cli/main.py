@@ -13,7 +13,7 @@ from typing import Any
 from cyclopts import App, CycloptsError
 
 from flows.cli.commands import COMMANDS, GROUPS, Command
-from tasks.runtime.outcome import printable
+from flows.cli.outcome import printable
 
 INTERRUPTED = 130
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from tasks.runtime.outcome import printable
+from flows.cli.outcome import printable
 from tasks.runtime.progress import Bar, logger
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
 
+from flows.cli.outcome import Outcome, Table, cell_text
 from flows.cli.summaries import summary_of
 from flows.runtime.deployed import is_deployed
 from flows.runtime.output import is_dated_folder
@@ -19,7 +20,6 @@ from storage.atomic import replacing
 from storage.store.store import Store
 from storage.workspace import REPORT, Workspace
 from tasks.runtime.markdown import literal
-from tasks.runtime.outcome import Outcome, Table, cell_text
 from tasks.runtime.result import file_digest
 
 MOST_ROWS = 200

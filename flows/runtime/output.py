@@ -1,16 +1,21 @@
 """Where a command writes the files that its user keeps."""
 
 import itertools
+import json
 import re
 import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 
+from flows.runtime.credentials import without_credentials
 from flows.settings.base import ModelRunSettings
 from storage.atomic import replacing
 from storage.errors import InputError
 from storage.workspace import Workspace
+
+SETTINGS_FILE = "settings.json"
 
 
 def output_folder(settings: ModelRunSettings, command: str) -> Path:
@@ -39,9 +44,15 @@ def is_dated_folder(path: Path, workspace: Workspace) -> bool:
     return bool(re.match(r"\d{4}-\d\d-\d\d-\d{6}-", str(place)))
 
 
-def deliver(files: Sequence[Path], folder: Path) -> list[Path]:
-    """Copies, so that cleaning the cache leaves them whole."""
+def deliver(files: Sequence[Path], folder: Path, settings: ModelRunSettings) -> list[Path]:
+    """Copy results out of the cache, beside a record of the settings and version that made them."""
+    record = {
+        "version": version("gitevolve"),
+        "settings": without_credentials(settings.model_dump(mode="json")),
+    }
+    with replacing(folder / SETTINGS_FILE) as draft:
+        draft.write_text(json.dumps(record, indent=2) + "\n")
     for file in files:
         with replacing(folder / file.name) as draft:
             shutil.copyfile(file, draft)
-    return [folder / file.name for file in files]
+    return [folder / SETTINGS_FILE, *(folder / file.name for file in files)]

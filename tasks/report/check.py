@@ -9,7 +9,8 @@ from typing import Any
 from storage.days import midnight
 from tasks.report.page import PageContent, Remarks, write_page
 from tasks.report.watchlist import COLUMNS, development_content, watchlist_content
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, profiled_bots
 from tasks.watch.results import Watched
 

@@ -13,7 +13,8 @@ from models.report.skill import standings
 from models.simulator.summary import TOTAL, summarise_paths
 from tasks.report.page import PageContent, Remarks, write_page
 from tasks.report.repo_details import charted_repos, descriptions, details_content
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths
 from tasks.simulation.results import Sampled
 

@@ -14,7 +14,8 @@ from models.popularity.results import Popularity
 from models.popularity.wording import influence_sentence
 from tasks.popularity.files import load_counts, load_popularity
 from tasks.report.page import MOST_CHARTED, PageContent, Remarks, write_page
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 
 FEWEST_BINS_SHOWN = 36
 LEADERS_SHOWN = 5

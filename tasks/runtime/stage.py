@@ -18,12 +18,10 @@ from prefect.serializers import JSONSerializer
 from prefect.transactions import get_transaction
 
 from tasks.runtime.cache import Cache, fill_draft
-from tasks.runtime.futures import gather, submittable
+from tasks.runtime.futures import submittable
 from tasks.runtime.keys import cache_key
 from tasks.runtime.result import Result
 from tasks.runtime.run import current_run
-
-__all__ = ["Result", "gather", "stage"]
 
 P = ParamSpec("P")
 

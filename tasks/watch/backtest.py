@@ -12,7 +12,8 @@ from models.history.vocabulary import DAY_SECONDS
 from models.pretrained.weights import WeightsFiles, scored_windows
 from models.registry import BASELINES
 from storage.schema import TIME
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, profiled_bots
 from tasks.watch.results import LATEST, conformed, save_sentences, skill_table
 

@@ -95,7 +95,7 @@ def test_a_store_that_ends_at_the_origin_gives_the_same_forecast(cli, again, fir
 def test_data_after_the_origin_is_only_selected_again(cli, again, first_run, tmp_path):
     later = write_table(tmp_path / "later.parquet", days=150, keep=~before(120))
     cli("ingest", later, "--workspace", first_run / "workspace")
-    assert again(*ORIGIN, *SMALL) == ({"history"}, True)
+    assert again(*ORIGIN, *SMALL) == ({"end of the data", "history"}, True)
 
 
 def test_new_data_before_the_origin_is_forecast_from(cli, again, tmp_path):

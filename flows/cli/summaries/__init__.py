@@ -6,7 +6,7 @@ The flow in `flows/NAME.py` is summarised by the function `summarise` in the mod
 import importlib
 from typing import Any
 
-from tasks.runtime.outcome import Outcome
+from flows.cli.outcome import Outcome
 
 
 def summary_of(module: str, result: Any) -> Outcome:

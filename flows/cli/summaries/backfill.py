@@ -1,8 +1,8 @@
 """What `backfill` tells its user."""
 
 from flows.backfill import Backfilled
+from flows.cli.outcome import Outcome, Table
 from storage.names import some_names
-from tasks.runtime.outcome import Outcome, Table
 
 
 def summarise(result: Backfilled) -> Outcome:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from flows.cli.outcome import Outcome, Table
 from flows.runtime.artifacts import markdown_table
 from models.watch.names import AT_RISK, CLOSED, LOW_RISK, SILENT, UNKNOWN
 from storage.dependencies.links import Basis
@@ -12,7 +13,6 @@ from tasks.check.findings import Finding
 from tasks.check.results import Checked
 from tasks.report.wording import chance, counted, percent
 from tasks.runtime.markdown import literal
-from tasks.runtime.outcome import Outcome, Table
 
 GATE_FAILED = 3
 ROWS_SHOWN = 8

@@ -1,9 +1,9 @@
 """What `demo` tells its user."""
 
+from flows.cli.outcome import Outcome, Table
 from flows.cli.summaries import summary_of
 from flows.cli.summaries.watch import summarise_watch
 from flows.demo import Demo
-from tasks.runtime.outcome import Outcome, Table
 
 ROWS_SHOWN = 5
 

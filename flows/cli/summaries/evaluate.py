@@ -3,10 +3,10 @@
 from datetime import timedelta
 from typing import Any
 
+from flows.cli.outcome import Outcome, Table
 from flows.evaluate import Evaluation, some_windows
 from models.registry import BASELINES
 from models.report.skill import BETTER, UNCLEAR, UNTESTED, WORSE, standings
-from tasks.runtime.outcome import Outcome, Table
 
 LEADING_LOSS = "count_crps"
 

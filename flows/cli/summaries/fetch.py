@@ -1,7 +1,7 @@
 """What `fetch` tells its user."""
 
+from flows.cli.outcome import Outcome, Table
 from storage.github.fetch import Fetched, FetchedRepo
-from tasks.runtime.outcome import Outcome, Table
 
 MOST_SHOWN = 10
 

@@ -1,8 +1,8 @@
 """What `profiles fetch` tells its user."""
 
+from flows.cli.outcome import Outcome
 from storage.github.users import FRESH_FOR
 from tasks.fetch import ProfileTally
-from tasks.runtime.outcome import Outcome
 
 
 def summarise(tally: ProfileTally) -> Outcome:

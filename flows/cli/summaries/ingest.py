@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from flows.cli.outcome import Outcome, Table
 from flows.cli.summaries.gaps import explain_gaps
 from storage.names import some_names
 from storage.store.adding import Tally
 from tasks.ingesting import Ingested
-from tasks.runtime.outcome import Outcome, Table
 
 if TYPE_CHECKING:
     from flows.ingest import Ingestion

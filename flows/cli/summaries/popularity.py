@@ -6,11 +6,11 @@ from typing import Any
 
 import polars as pl
 
+from flows.cli.outcome import Outcome, Table
 from flows.popularity import PopularityResult
 from models.popularity.horizons import BIN_DAYS
 from models.popularity.results import Popularity
 from models.popularity.wording import influence_sentence, verdict_sentence, verdict_sentences
-from tasks.runtime.outcome import Outcome, Table
 
 REPOS_SHOWN = 10
 HORIZONS_SHOWN = 4

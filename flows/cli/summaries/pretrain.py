@@ -1,7 +1,7 @@
 """What `pretrain` tells its user: what the weights learned from, and how to use them."""
 
+from flows.cli.outcome import Outcome, Table
 from flows.pretrain import Pretraining
-from tasks.runtime.outcome import Outcome, Table
 
 COMMANDS = {"counts": "simulate", "popularity": "popularity", "risk": "check"}
 

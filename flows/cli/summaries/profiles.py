@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from flows.cli.outcome import Outcome, Table
 from storage.names import some_names
 from tasks.profiles import Imported
-from tasks.runtime.outcome import Outcome, Table
 
 if TYPE_CHECKING:
     from flows.profiles import ProfileImport

@@ -1,8 +1,8 @@
 """What `refresh` tells its user."""
 
+from flows.cli.outcome import Outcome
 from flows.cli.summaries import summary_of
 from flows.refresh import Refreshed
-from tasks.runtime.outcome import Outcome
 
 
 def summarise(refreshed: Refreshed) -> Outcome:

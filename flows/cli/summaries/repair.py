@@ -1,8 +1,8 @@
 """What `repair` tells its user."""
 
+from flows.cli.outcome import Outcome
 from storage.names import some_names
 from storage.store.repair import Repair
-from tasks.runtime.outcome import Outcome
 
 
 def summarise(repair: Repair) -> Outcome:

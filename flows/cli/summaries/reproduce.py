@@ -1,8 +1,8 @@
 """What `reproduce` tells its user: how the paper's model stood among the other rows."""
 
+from flows.cli.outcome import Outcome, Table
 from flows.reproduce import Reproduction
 from tasks.paper.tables import CAUTION, TITLES, side_by_side, verdicts
-from tasks.runtime.outcome import Outcome, Table
 
 LEADING_COLUMNS = ("model", "type mAP", "type BLEU-1", "DTW", "count MAE")
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from flows.cli.outcome import Outcome, Table
 from flows.cli.summaries.watch import summarise_watch
 from flows.simulate import Simulation
 from models.registry import distinct_paths
 from models.simulator.summary import TOTAL
 from tasks.report.wording import chance, mean
-from tasks.runtime.outcome import Outcome, Table
 
 REPOS_SHOWN = 5
 REPOS_IN_DETAIL = 50

@@ -2,12 +2,12 @@
 
 from pathlib import Path, PurePath
 
+from flows.cli.outcome import Outcome, Table
 from flows.cli.summaries.gaps import explain_gaps
 from flows.status import StoreStatus
 from storage.store.catalog import FORMAT
 from storage.store.snapshot import when_empty
 from storage.store.summary import Holding, Stretch, Summary
-from tasks.runtime.outcome import Outcome, Table
 
 _OTHER_ROWS = {
     "daily": "daily counts",

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import polars as pl
 
+from flows.cli.outcome import Outcome, Table
 from models.watch.names import AT_RISK, CLOSED, HIGH, MISSING, SILENT, TYPE_WORDS, UNKNOWN
 from storage.names import some_names
 from tasks.report.wording import chance, counted, mean, percent
-from tasks.runtime.outcome import Outcome, Table
 from tasks.watch.results import Watched
 
 ROWS_SHOWN = 10

@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from flows.cli.commands import Command
+from flows.cli.outcome import Outcome, Table
 from flows.runtime.flow import command_flow
 from flows.runtime.output import output_folder
 from flows.settings.base import ModelRunSettings
-from tasks.runtime.outcome import Outcome, Table
 from tasks.runtime.progress import progress
 
 HOSTILE = "[red]a|b[/red] :smile: ![x](http://a) <img> \x1b[2J"

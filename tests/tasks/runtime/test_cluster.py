@@ -10,8 +10,8 @@ from storage.errors import InputError
 from storage.workspace import Workspace
 from tasks.runtime import cluster
 from tasks.runtime.code import Code
+from tasks.runtime.futures import gather
 from tasks.runtime.run import running
-from tasks.runtime.stage import gather
 from tests.tasks.runtime import toy
 from tests.waiting import eventually, has_ended
 

@@ -9,8 +9,8 @@ from prefect import Task, flow, unmapped
 
 from flows.cli.progress import showing_progress
 from storage.errors import InputError
+from tasks.runtime.futures import gather
 from tasks.runtime.run import running
-from tasks.runtime.stage import gather
 from tests.tasks.runtime import toy
 from tests.waiting import eventually
 

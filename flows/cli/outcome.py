@@ -8,11 +8,14 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Table:
+    """Rows to show under a title. A row may leave out columns."""
+
     title: str
     rows: list[dict[str, Any]]
 
     @property
     def columns(self) -> list[str]:
+        """Every column that some row has, in the order in which they first appear."""
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
 
@@ -42,6 +45,7 @@ class Outcome:
 
 
 def cell_text(value: object) -> str:
+    """Return a value as it is shown in a table."""
     match value:
         case None:
             return ""
@@ -57,7 +61,7 @@ def cell_text(value: object) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters in users' data must not steer the terminal."""
+    """Return the text with its control characters escaped, so that it cannot steer a terminal."""
     return "".join(
         letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text
     )
