@@ -17,7 +17,7 @@ from tasks.report.wording import counted, mean, percent
 from tasks.runtime.stage import Result, stage
 from tasks.simulation.files import load_history, load_paths, profiled_bots
 from tasks.simulation.results import Sampled
-from tasks.watch.results import Watched, read_table
+from tasks.watch.results import Watched, read_sentences, read_table
 
 _COUNT_COLUMNS = ["alarm", "surprise", "change", "mean", "q10", "q50", "q90"]
 
@@ -54,6 +54,7 @@ def report_simulation(
         "alarms": repos.drop_nulls("alarm").sort(-pl.col("surprise"), "repo").to_dicts(),
         "count_scores": standings(skill, sampled.model).to_dicts(),
         "held": skill.filter(model=sampled.model, metric="cover80")["value"].first(),
+        "overlap": read_sentences(watched.counts, "overlap") if watched.counts else [],
         "baselines": BASELINES,
     }
     write_page(

@@ -50,8 +50,9 @@ def review_counts(
     rows.rechunk().write_parquet(out / "counts.parquet")
     skill = read_table(backtest, "skill")
     skill.write_parquet(out / "skill.parquet")
-    caveats = [*count_notes(skill, sampled.model, days), *read_sentences(backtest, "caveats")]
-    save_sentences(out, findings=findings, caveats=caveats)
+    overlap = read_sentences(backtest, "caveats")
+    caveats = [*count_notes(skill, sampled.model, days), *overlap]
+    save_sentences(out, findings=findings, caveats=caveats, overlap=overlap)
 
 
 def _alarm_notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:

@@ -101,9 +101,9 @@ def test_the_ci_recipe_fails_on_a_risk_passes_once_accepted_and_fails_unfetched(
         assert f"<td>{HOSTILE.replace('<', '&lt;').replace('>', '&gt;')}</td>" in page
         with report_page() as tab:
             tab.goto(Path("check-results/report.html").resolve().as_uri())
-            expect(tab.locator("#verdict")).to_contain_text("The check passes at high risk.")
+            expect(tab.locator("#verdict")).to_contain_text("The check passes at --fail-on high.")
             expect(tab.locator("#unlinked")).to_contain_text("unheard-of")
-            tab.locator("#verdict").get_by_role("link", name="2 repositories").click()
+            tab.locator("#verdict").locator("[data-show=accepted]").click()
             expect(tab.locator("#table .repo")).to_have_text(["acme/quiet", "acme/x"])
             expect(tab.locator("#table")).to_contain_text(HOSTILE)
             tab.get_by_label("Show").select_option("all")

@@ -8,7 +8,7 @@ function developmentFigures(development, maintainers) {
   const node = element("div", { class: "chart", style: `height: ${220 + 22 * people.length}px` });
   const caption = present([
     "Days with development, in each month.",
-    people.length ? "Below are the people who did most of it." : "The source does not say by whom.",
+    people.length ? "Its main people are below." : "The source does not say by whom.",
     development.days.includes(null) && "Grey months were not observed.",
   ]);
   const rows = maintainers.map((row) => [
@@ -26,7 +26,7 @@ function developmentFigures(development, maintainers) {
     rows.length > 0 &&
       figure(
         "Maintainers",
-        "Who developed it in the last year.",
+        "Those who developed it on three days of the last year, or who did half of the work between them.",
         plainTable(["Person", "Days", "Share", "Last seen"], rows),
       ),
   ];

@@ -35,7 +35,8 @@ function chance(share) {
 // Worked out on opening, since a report may be read long after it was made.
 for (const node of document.querySelectorAll(".age")) {
   const age = Math.floor((Date.now() - Date.parse(node.dataset.origin)) / DAY_MS);
+  if (age < 1) continue;
   node.before(" · ");
-  node.append(age < 1 ? "the data is up to date" : `the data is ${counted(age, "day")} old`);
+  node.append(`the data is ${counted(age, "day")} old`);
   node.classList.toggle("old", age > 7);
 }

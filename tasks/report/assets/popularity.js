@@ -40,7 +40,7 @@ loadData().then((data) => {
 const expectation = (row, signal, period) => where(row.expected ?? [], { signal, period })[0];
 
 function expectationCell(expected) {
-  if (!expected) return "";
+  if (!expected) return small("no forecast");
   const bounds = expected.q90 ? interval(expected.q10, expected.q90) : "rarely any";
   return [number(expected.forecast), small(bounds), expected.fallback && small("fallback")];
 }
@@ -65,19 +65,25 @@ function milestoneText({ signal, current, milestone, day, day_q10: earliest, day
 }
 
 function seriesFigures(data, details, isScored) {
-  const halves = (title, caption, describe) =>
+  const figures = (signals, title, caption, describe) =>
     pair(
-      data.signals.map((signal) =>
-        figure(
-          `${capitalized(signal)} ${title}`,
-          caption,
-          chart(() => describe(data, details, signal)),
-        ),
-      ),
+      signals.map((signal) => {
+        const node = chart(() => describe(data, details, signal));
+        return figure(`${capitalized(signal)} ${title}`, caption, node);
+      }),
     );
+  const isForecast = (signal) =>
+    where(details.forecasts ?? [], { signal }).some((series) => series.points.bin.includes(0));
+  const unseen = data.signals.filter((signal) => !isForecast(signal)).join(" and ");
   const tried = "Each bin as forecast just before it. Choose a model's name to show or hide it.";
   return [
-    halves("to come", `In bins of ${data.binDays} days.`, futureChart),
-    isScored && halves("in the backtest", tried, backtestChart),
+    figures(
+      data.signals.filter(isForecast),
+      "to come",
+      `In bins of ${data.binDays} days.`,
+      futureChart,
+    ),
+    unseen && element("footer", { class: "muted" }, `Its ${unseen} have no forecast by bin.`),
+    isScored && figures(data.signals, "in the backtest", tried, backtestChart),
   ];
 }

@@ -9,8 +9,8 @@ const NAMES = new Intl.Collator("en", { numeric: true });
 // - `filters` maps a name to a label and a test of a row. `choices`, which maps a value to its
 //   label, takes their place in a table whose cells read the choice themselves.
 // - `wordsOf(row)` gives more text to search.
-// - `groupOf(row)` gives the heading above a row, while the rows are in their first order.
-function showTable(rows, columns, { filters = {}, choices, wordsOf, groupOf } = {}) {
+// - In their first order, the rows of each `groupOf(row)` stand under its `groupHeading(group)`.
+function showTable(rows, columns, { filters = {}, choices, wordsOf, groupOf, groupHeading } = {}) {
   const searched = rows.map((row) =>
     present([row.repo, row.description, row.language, wordsOf?.(row)])
       .join("\n")
@@ -64,7 +64,8 @@ function showTable(rows, columns, { filters = {}, choices, wordsOf, groupOf } = 
       const isFirstOfGroup = group && (!at || group !== groupOf(page[at - 1]));
       const cells = columns.map((c) => element("td", { class: c.class ?? "" }, c.cell(row)));
       return [
-        isFirstOfGroup && element("tr", {}, element("th", { colspan: columns.length }, group)),
+        isFirstOfGroup &&
+          element("tr", {}, element("th", { colspan: columns.length }, groupHeading(group))),
         element("tr", {}, cells),
       ];
     });

@@ -10,7 +10,7 @@ function showWatchlist(data, extras) {
   const isMixed = data.repos.some((row) => row.merges_only === false);
   const tagWords = (row) =>
     present([
-      row.section === "at risk" && `${row.risk} risk`,
+      ["high", "medium"].includes(row.risk) && `${row.risk} risk`,
       row.state,
       isMixed && row.merges_only && "merges only",
       extras.tags(row),
@@ -57,7 +57,8 @@ function showWatchlist(data, extras) {
       [row.section, SEARCH_WORDS[row.section], row.reason],
       [tagWords(row), extras.remarks(row), extras.words?.(row)],
     ],
-    groupOf: (row) => `${title(row.section)}. ${data.sections[row.section]}.`,
+    groupOf: (row) => row.section,
+    groupHeading: (section) => [title(section), small(data.sections[section])],
   });
 
   if (byId("reliability")) chart(() => reliabilityChart(data.reliability), byId("reliability"));

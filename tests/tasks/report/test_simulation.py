@@ -118,13 +118,13 @@ def test_the_verdict_names_what_to_look_at_and_leads_to_it(read, report):
     expect(names(page).first).to_have_text("b/fading")
     expect(page.locator("#alarms .repo")).to_have_text(["b/surge", "b/drop"])
     expect(page.locator("#alarms")).to_contain_text("63 in the last 7 days, against 2.0 expected")
-    for link, repos in {
-        "1 has had none for a year": ["b/silent"],
-        "1 is archived or gone": ["b/closed"],
-        "1 could not be judged": ["no/such"],
+    for sentence, repos in {
+        "1 repository has gone a year without": ["b/silent"],
+        "1 repository is archived or gone": ["b/closed"],
+        "1 repository could not be judged": ["no/such"],
         "The forecast has changed for 1": ["b/surge"],
     }.items():
-        verdict.get_by_role("link", name=link).click()
+        verdict.locator("p", has_text=sentence).locator("[data-show]").last.click()
         expect(names(page)).to_have_text(repos)
     page.get_by_label("Show").select_option("at risk")
     expect(names(page)).to_have_text(["b/fading", "b/surge"])
