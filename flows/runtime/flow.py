@@ -62,8 +62,7 @@ def command_flow(command: Callable[[Settings], T]) -> Flow[..., T]:
         return result
 
     body.__signature__ = signature_of(parameter.annotation)  # type: ignore[attr-defined]
-    made = flow(
-        body,
+    as_flow = flow(
         name=name,
         flow_run_name=lambda: run_name(name),
         task_runner=ThreadPoolTaskRunner(MOST_TASKS_AT_ONCE),
@@ -71,6 +70,7 @@ def command_flow(command: Callable[[Settings], T]) -> Flow[..., T]:
         validate_parameters=False,
         persist_result=False,
     )
+    made = as_flow(body)
     # Prefect would keep a mirror's password in the run's record.
     made.serialize_parameters = _recorded_parameters  # type: ignore[method-assign]
     return made

@@ -76,12 +76,12 @@ def stage(
 
         body.__signature__ = signature  # type: ignore[attr-defined]
         stage_names.add(write.__name__)
-        return task(
-            submittable(body),
+        as_task = task(
             task_run_name=name or write.__name__.replace("_", " "),
             cache_policy=ContentPolicy(),
             result_serializer=JSONSerializer(),
         )
+        return as_task(submittable(body))
 
     return decorate
 
