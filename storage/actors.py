@@ -71,6 +71,13 @@ def without_addresses(names: pl.Series) -> pl.Series:
     return names.replace(addresses, pl.Series(hidden))
 
 
+def hidden_bots(names: pl.Series) -> dict[str, str]:
+    """Map the pseudonyms that older stores hold for the bots' addresses among these to logins."""
+    addresses = names.filter(names.str.contains("@", literal=True)).unique()
+    bots = pl.select(bot_login(pl.lit(addresses))).to_series()
+    return {_pseudonym(address): bot for address, bot in zip(addresses, bots, strict=True) if bot}
+
+
 def standard_login(actor: pl.Expr) -> pl.Expr:
     """Return the login that forecasts see: one spelling for a bot, null for a deleted account."""
     return actor.map_batches(_standard_logins, return_dtype=pl.String, is_elementwise=True)

@@ -155,7 +155,8 @@ class _Draft:
             return count, count
         own = [entry.id for entry in rivals if entry.source == self.batch.source]
         staged = [part for part in self.parts if part.table == "events"]
-        return count_unrepeated(self.root, staged, stored, own, [entry.id for entry in rivals])
+        every = [entry.id for entry in rivals]
+        return count_unrepeated(self.root, staged, stored, own, every, self.batch.notes)
 
     def discard(self, *tables: str) -> None:
         """Delete the batch's files of these tables."""

@@ -15,6 +15,7 @@ import polars as pl
 from storage.errors import InputError
 from storage.names import some_names
 from storage.store import catalog, parts
+from storage.store.bots import with_bots_named
 from storage.store.catalog import Entry
 from storage.store.duplicates import count_distinct
 from storage.store.inspection import SET_ASIDE, set_aside
@@ -76,10 +77,11 @@ def lost_events(root: Path, entries: list[Entry], intact: list[Part]) -> Counter
         if part.table == "events" and any(e.overlaps(part.first, part.last) for e in entries)
     ]
     sources = {entry.id: entry.source for entry in entries}
+    notes = [entry.notes for entry in entries]
     for start, end in parts.slices(files):
         rows = parts.scan_between(root, files, start, end).filter(pl.col("batch").is_in(sources))
         source = pl.col("batch").replace_strict(sources, return_dtype=pl.String).alias("source")
-        for (name,), own in rows.collect().group_by(source):
+        for (name,), own in with_bots_named(rows, notes).collect().group_by(source):
             lost[name] -= count_distinct(own)
     return +lost
 

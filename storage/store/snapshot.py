@@ -9,6 +9,7 @@ import polars as pl
 
 from storage.errors import InputError
 from storage.store import catalog, parts
+from storage.store.bots import with_bots_named
 from storage.store.catalog import Entry
 from storage.store.damage import explaining_damage, refuse_damage
 from storage.store.faults import keeping_files
@@ -43,13 +44,13 @@ class Snapshot:
 
     def events(self, before: int, since: int = EARLIEST) -> pl.LazyFrame:
         """Return the stored rows of events in a period, duplicates included."""
-        return self._live(parts.scan_between(self.root, self.parts, since, before))
+        rows = self._live(parts.scan_between(self.root, self.parts, since, before))
+        return with_bots_named(rows, (entry.notes for entry in self.entries))
 
     def event_slices(self, before: int) -> Iterator[pl.LazyFrame]:
         """Yield the same rows in order of time, a bounded number at once, in at least one slice."""
-        earlier = self.event_parts(before)
-        for start, end in parts.slices(earlier) or [(EARLIEST, before)]:
-            yield self._live(parts.scan_between(self.root, earlier, start, min(end, before)))
+        for start, end in parts.slices(self.event_parts(before)) or [(EARLIEST, before)]:
+            yield self.events(min(end, before), start)
 
     def daily(self, before: int) -> pl.LazyFrame:
         """Return the daily counts of the days that ended before a moment."""

@@ -60,11 +60,15 @@ def _parse_repos(cells: pl.Series) -> pl.Series:
 
 def logins(piece: Piece, field: str) -> pl.Series:
     """Return the logins. An e-mail address becomes its bot's login or a person's pseudonym."""
+    return without_addresses(logins_or_addresses(piece, field))
+
+
+def logins_or_addresses(piece: Piece, field: str) -> pl.Series:
+    """Return the logins, with e-mail addresses as they are. Those must never be stored."""
     names = text(piece, field).str.normalize("NFKC")
     if not names.str.contains("[@/]").any():
         return names
-    names = names.str.replace(r"^@|^(?:https?://)?(?:www\.)?github\.com/", "").str.strip_chars("/")
-    return without_addresses(names)
+    return names.str.replace(r"^@|^(?:https?://)?(?:www\.)?github\.com/", "").str.strip_chars("/")
 
 
 def ids(piece: Piece, field: str) -> pl.Series:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import polars as pl
 
+from storage.actors import hidden_bots, without_addresses
 from storage.days import GITHUB_FOUNDED
 from storage.errors import InputError
 from storage.schema import EVENTS, Batch
+from storage.store.bots import note_bots
 from storage.tables import cells, vocabulary
 from storage.tables.columns import EVENT_TABLE
 from storage.tables.coverage import apply_statements
@@ -86,7 +88,10 @@ def _usable_events(piece: Piece, times: TimeReader, batch: Batch) -> pl.DataFram
     repos = cells.repos(piece)
     keep = skip(repos.is_null(), "repo", "is not a repository (owner/name)")
     piece, repos = piece.filter(keep), repos.filter(keep)
-    events = _convert(piece, repos, times.read(_join_day_and_clock(piece), "created_at"))
+    actors = cells.logins_or_addresses(piece, "actor")
+    note_bots(batch.notes, hidden_bots(actors))
+    created = times.read(_join_day_and_clock(piece), "created_at")
+    events = _convert(piece, repos, without_addresses(actors), created)
     typed = skip(events["type"].is_null(), "type", "is not an event type")
     possible = events["created_at"].is_between(GITHUB_FOUNDED, datetime.now(UTC) + timedelta(1))
     dated = skip(typed & ~possible.fill_null(False), "created_at", "is not a time in GitHub's past")
@@ -115,7 +120,7 @@ def _join_day_and_clock(piece: Piece) -> Piece:
     )
 
 
-def _convert(piece: Piece, repos: pl.Series, times: pl.Series) -> pl.DataFrame:
+def _convert(piece: Piece, repos: pl.Series, actors: pl.Series, times: pl.Series) -> pl.DataFrame:
     actions, ref_types = _from_payload(piece, "action"), _from_payload(piece, "ref_type")
     given = pl.DataFrame(
         {
@@ -125,7 +130,7 @@ def _convert(piece: Piece, repos: pl.Series, times: pl.Series) -> pl.DataFrame:
             "repo_id": cells.ids(piece, "repo_id"),
             "repo": repos,
             "actor_id": cells.ids(piece, "actor_id"),
-            "actor": cells.logins(piece, "actor"),
+            "actor": actors,
             "action": cells.map_distinct(actions, vocabulary.action),
             "ref_type": cells.map_distinct(ref_types, vocabulary.ref_type),
             "ref_in_action": cells.map_distinct(actions, vocabulary.ref_type),

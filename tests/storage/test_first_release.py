@@ -1,5 +1,6 @@
 """A workspace that the first release wrote opens whole. `first_release/write.py` made it."""
 
+import hashlib
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
@@ -59,6 +60,24 @@ def test_its_table_is_not_stored_twice_now_that_the_bot_is_named(store, tmp_path
     actor = pl.col("actor").str.replace("^user-.*", address)
     rows.select("repo", "type", "action", actor, "created_at").write_csv(tmp_path / "again.csv")
     assert store.add(read_events(tmp_path / "again.csv")).stored == 0
+
+
+@pytest.mark.parametrize("later_rows", [0, 1])
+def test_an_uncommon_bot_is_named_and_not_doubled_when_its_table_comes_again(tmp_path, later_rows):
+    store, path = Store(Workspace(tmp_path / "workspace")), tmp_path / "log.csv"
+
+    def ingest(actor, days):
+        rows = [
+            f"o/a,push,{name},2024-01-{n + 1:02}" for n in range(days) for name in (actor, "ada")
+        ]
+        path.write_text("\n".join(["repo,type,actor,created_at", *rows]))
+        return store.add(read_events(path)).stored
+
+    address = "7+Our-Tool[bot]@users.noreply.github.com"
+    ingest("user-" + hashlib.sha256(address.lower().encode()).hexdigest()[:16], 5)  # as it did
+    assert ingest(address, 5 + later_rows) == 2 * later_rows
+    actors = store.select(Cohort(), END).events["actor"].value_counts()
+    assert dict(actors.rows()) == dict.fromkeys(["ada", "our-tool[bot]"], 5 + later_rows)
 
 
 def test_adding_to_it_loses_nothing(store, tmp_path):
