@@ -47,7 +47,8 @@ def watch_development(
     # A fetch learns that a repository is archived some hours after the last whole day has ended.
     closed = store.closed(keys, origin, latest=origin == end)
     closed |= {name.lower(): GONE for name in gone if name in missing}
-    others = MissingAndArchived(missing, closed)
+    ending = store.abrupt_ends(keys, end) if origin == end else {}
+    others = MissingAndArchived(missing, closed, ending)
     development = forecast_development(history, origin, WeightsFiles.find(WEIGHTS, weights), seed)
     watchlist = write_watchlist(history, origin, development, others, counts)
     return Watched(watchlist, development, counts)

@@ -18,7 +18,13 @@ from storage.github.cohort import what_is_wanted
 from storage.github.estimate import estimate_profile_time
 from storage.github.fetch import Fetched, fetch_cohort
 from storage.github.state import choose_address
-from storage.github.users import USERS_A_REQUEST, fetch_profiles, most_active, recently_asked
+from storage.github.users import (
+    USERS_A_REQUEST,
+    fetch_profiles,
+    give_up_lost_profiles,
+    most_active,
+    recently_asked,
+)
 from storage.store.store import Store
 from storage.workspace import Workspace
 from tasks.runtime.progress import progress, say
@@ -86,6 +92,7 @@ def fetch_user_profiles(
             "Profiles come from GitHub's GraphQL API, which allows no anonymous requests. Put a "
             "token in GITHUB_TOKEN; it needs no scopes."
         )
+    give_up_lost_profiles(store)
     # The store's last day is seldom whole, and its users count too.
     events = store.select(cohort, store.end(cohort) + timedelta(days=1)).events
     logins = most_active(events)[:limit]

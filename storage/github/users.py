@@ -99,6 +99,13 @@ def recently_asked(store: Store, now: datetime) -> set[str]:
     }
 
 
+def give_up_lost_profiles(store: Store) -> None:
+    """Stop waiting for fetched profiles whose file is damaged, so that they are fetched again."""
+    for source in store.sources(_SOURCE_PREFIX).values():
+        if source.lost and "lost" not in source.notes:
+            store.add(Batch(source.name, "api", notes={"lost": "yes"}))
+
+
 def fetch_profiles(client: Client, store: Store, logins: list[str]) -> Profiles:
     """Read and store these users' profiles. What was read is stored even after an interruption."""
     profiles = Profiles()

@@ -1,8 +1,12 @@
-"""Which of the repositories asked for the store lacks, and which have closed."""
+"""Which of the repositories asked for the store lacks, which have closed, and which break off."""
+
+from datetime import datetime
 
 import polars as pl
 
+from storage.store.coverage import cover
 from storage.store.identity import NAME, Wanted, find
+from storage.store.intervals import DAY_MICROS, LATEST
 from storage.store.profiles import repo_profiles
 from storage.store.snapshot import Snapshot
 
@@ -34,3 +38,14 @@ def closed(snapshot: Snapshot, keys: pl.Series, before: int, as_of: int) -> dict
     named = states.join(directory.repos("repo_facts"), on="key").select(NAME.alias("key"), "state")
     asked = pl.concat([states, named]).filter(pl.col("key").is_in(keys.implode()))
     return dict(asked.sort("key").rows())
+
+
+def abrupt_ends(snapshot: Snapshot, keys: pl.Series, end: int) -> dict[str, datetime]:
+    """Map keys to the times at which their data ends abruptly, as only rows after `end` show."""
+    later = end + DAY_MICROS  # the day after the last whole one may be there in part
+    if not any(
+        entry.kind == "table" and entry.overlaps(later, LATEST) for entry in snapshot.entries
+    ):
+        return {}
+    plans = cover(snapshot, find(snapshot, Wanted.of_keys(keys), LATEST), LATEST).plans
+    return dict(plans.select("key", "data_ends_at").drop_nulls().sort("key").rows())

@@ -60,10 +60,17 @@ def _possible_sources(root: Path, part: Part, entries: list[Entry], intact: list
     return {
         entry.source
         for entry in entries
-        if entry.id not in elsewhere
-        and (entry.kind == "api" or part.table != "daily")
-        and (entry.kind != "table" or entry.first is None)  # a table of events has no facts
+        if entry.id not in elsewhere and _may_fill(entry, part.table)
     }
+
+
+def _may_fill(entry: Entry, table: str) -> bool:
+    """Say whether an entry can have rows in a table other than the events'."""
+    if entry.kind == "api":  # a fetch of profiles notes its logins, and stores nothing else
+        return ("logins" in entry.notes) == (table == "user_facts")
+    if entry.kind == "git":
+        return table == "repo_facts"
+    return table != "daily" and (entry.kind == "archive" or entry.first is None)
 
 
 def lost_events(root: Path, entries: list[Entry], intact: list[Part]) -> Counter[str]:

@@ -47,7 +47,7 @@ class Source:
         """The name by which a user knows it: a fetched repository's, or else its own."""
         if self.kind == "api" and (repos := self.coverage["repo"].drop_nulls().to_list()):
             return f"{repos[-1]} (fetched)"
-        return self.name
+        return "fetched profiles" if "logins" in self.notes else self.name
 
     @property
     def coverage(self) -> pl.DataFrame:

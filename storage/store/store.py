@@ -182,6 +182,14 @@ class Store:
                 snapshot, keys, micros(before), LATEST if latest else micros(before)
             )
 
+    def abrupt_ends(self, keys: pl.Series, end: datetime) -> dict[str, datetime]:
+        """Map the keys of a cohort whose data stops at `end` to the times of their abrupt ends.
+
+        A selection at `end` cannot show those, since its table only goes on afterwards.
+        """
+        with opened(self.root) as snapshot:
+            return absences.abrupt_ends(snapshot, keys, micros(end))
+
     def summary(self) -> Summary:
         """Return what the store holds and where its gaps are."""
         with opened(self.root) as snapshot:

@@ -1,6 +1,6 @@
 """The stage that writes the watchlist."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -26,6 +26,7 @@ class MissingAndArchived:
 
     missing: list[str]  # names that were asked for, and have no event
     closed: dict[str, str]  # maps a key, or a missing name in lower case, to archived or gone
+    ending: dict[str, datetime] = field(default_factory=dict)  # abruptly, with the whole cohort
 
 
 @stage(name="watchlist", in_worker=False)
@@ -38,8 +39,10 @@ def write_watchlist(
     counts: Result | None = None,
 ) -> None:
     """Write the watchlist as Parquet and CSV. Without `counts`, a simulation's columns are null."""
-    repos = read_table(history, "repos").select("key", "repo", "data_ends_at")
-    rows = repos.join(read_table(development, "standings"), on="key", how="left")
+    ending = pl.col("key").replace_strict(others.ending, default=None, return_dtype=TIME)
+    repos = read_table(history, "repos").select("key", "repo", pl.coalesce("data_ends_at", ending))
+    standings = read_table(development, "standings").filter(~pl.col("key").is_in([*others.ending]))
+    rows = repos.join(standings, on="key", how="left")
     if counts:
         rows = rows.join(read_table(counts, "counts"), on="key", how="left")
     rows = _with_missing_and_archived(rows, others).with_columns(origin=origin)

@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storage.errors import InputError
 from storage.github.countries import country_of
-from storage.github.users import fetch_profiles, gh_impact, recently_asked
+from storage.github.users import fetch_profiles, gh_impact, give_up_lost_profiles, recently_asked
+from storage.store.store import Store
 from tests.storage.github.server import SERVER_ERROR
 from tests.storage.github.world import NOW
+from tests.storage.store.batches import batch, covers, event
 
 
 def read(fetch, logins):
@@ -35,6 +38,22 @@ def test_profiles_come_in_batches_and_deleted_accounts_stop_nothing(github, fetc
     assert not any(odd in request.body["query"] for request in github.requests)
     assert recently_asked(fetch.store, NOW) == {*facts, odd}
     assert recently_asked(fetch.store, NOW + timedelta(days=31)) == set()
+
+
+def test_fetching_lost_profiles_again_mends_the_store(github, fetch):
+    github.users = {"ann": {"repos": [], "followers": 3}}
+    fetch.store.add(batch("github/repos/1", "api", [event("o/a", 1)], [covers(0, 2, repo="o/a")]))
+    read(fetch, ["ann"])
+    next((fetch.store.root / "user_facts").iterdir()).unlink()
+    fetch.store = Store(fetch.workspace)
+    with pytest.raises(InputError, match=r"users there came from fetched profiles\. "):
+        fetch.store.summary()
+
+    give_up_lost_profiles(fetch.store)
+    assert recently_asked(fetch.store, NOW) == set()
+    read(fetch, ["ann"])
+    fetch.store.compact()
+    assert fetch.store.summary().rows == {"user_facts": 1}
 
 
 def test_one_account_that_times_out_costs_only_itself(github, fetch):

@@ -79,6 +79,13 @@ def test_a_repository_collected_earlier_is_unobserved_and_marked(store, ingest, 
     assert ends(found) == {"c/cut": covered(found, "c/cut")[0][1]}
 
 
+def test_an_abrupt_end_is_told_where_the_whole_cohort_ends_with_it(store, ingest):
+    ingest(steady(RATES).filter(~(of("a/r0") & (AGE >= 200))))
+    end = store.end(Cohort(repo=["a/r0"]))
+    assert store.abrupt_ends(pl.Series(["a/r0"]), end) == {"a/r0": day(200)}
+    assert store.abrupt_ends(pl.Series(["a/r1"]), end) == {}
+
+
 def test_an_abrupt_end_is_not_marked_where_a_fetch_goes_on(store, ingest):
     store.add(batch("fetch", "api", [event("a/r0", 5)], [covers(0, DAYS, repo="a/r0")]))
     found = ingest(steady(RATES).filter(~(of("a/r0") & (AGE >= 200))))
