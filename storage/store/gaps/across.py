@@ -62,7 +62,7 @@ def type_gaps(table: Table, found: list[Gap]) -> list[Gap]:
 
 def _joining(table: Table, found: list[Gap], shared: list[Gap]) -> list[Gap]:
     """Return the gaps of thinner types that are missing with another. That takes less evidence."""
-    gaps = []
+    gaps: list[Gap] = []
     for number, name in enumerate(table.types):
         for gap in shared:
             observed = table.observed_days(found + gaps, name)

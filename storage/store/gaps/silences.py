@@ -53,7 +53,11 @@ class Stream:
 
     @classmethod
     def of(
-        cls, days: np.ndarray, counts: np.ndarray, observed: np.ndarray, least_days: int
+        cls,
+        days: np.ndarray,
+        counts: np.ndarray,
+        observed: np.ndarray,
+        least_days: int = LEAST_ACTIVE_DAYS,
     ) -> "Stream":
         """Sum counts by day number, over the ascending day numbers that were `observed`."""
         positions = observed.searchsorted(days)
