@@ -41,7 +41,7 @@ def demo(settings: DemoSettings) -> Demo:
     with running(settings.space):
         ingest(workspace=root, paths=archive)
         results = {
-            "check": check(**shared),
+            "check": check(**shared, origin=START + timedelta(settings.days)),
             "evaluate": evaluate(**shared, origin=origin, windows=WINDOWS, days=DAYS),
             "popularity": popularity(**shared, cohort={"top": 10}),
             "simulate": simulate(**shared, trained_before=origin, days=DAYS),

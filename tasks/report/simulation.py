@@ -14,7 +14,8 @@ from tasks.report.page import PageContent, Remarks, write_page
 from tasks.report.repo_details import charted_repos, descriptions, details_content
 from tasks.report.watchlist import COLUMNS, development_content, watchlist_content
 from tasks.report.wording import counted, mean, percent
-from tasks.runtime.stage import Result, stage
+from tasks.runtime.result import Result
+from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths, profiled_bots
 from tasks.simulation.results import Sampled
 from tasks.watch.results import Watched, read_sentences, read_table

@@ -63,7 +63,7 @@ def track_record_note(record: pl.DataFrame, validation: dict[str, Any]) -> str:
     right, called = tally(already_silent=False, risk=HIGH)
     went_silent, _ = tally(already_silent=False)
     stayed, silent = tally(already_silent=True)
-    subject = "`high` for a repository that was not yet silent"
+    subject = "a warning of high risk for one that was not yet silent"
     if called >= FEW_CASES:
         note = (
             f"On these repositories' own past, {subject} proved right {right:,} of {called:,} "

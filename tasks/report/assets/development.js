@@ -75,7 +75,7 @@ function developmentChart({ first_month: firstMonth, days }, people) {
       range: [people.length - 0.5, -0.5],
       tickvals: range(people.length),
       ticktext: people.map(({ person }) =>
-        literal(shortened(person, isPhone() ? 10 : NAME_LENGTH)),
+        literal(shortened(person, isPhone() ? 12 : NAME_LENGTH)),
       ),
     },
   };

@@ -7,7 +7,10 @@ const range = (count, first = 0) => Array.from({ length: count }, (_, at) => fir
 const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 const dayText = (day) => (day ? new Date(day).toUTCString().slice(5, 16).replace(/^0/, "") : "");
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
-const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+// Keeps both ends, since names often begin alike.
+const shortened = (text, most) =>
+  text.length > most ? `${text.slice(0, most - 5)}…${text.slice(-4)}` : text;
 
 // A repository's name in lower case, from that name or from an address in the repository.
 function plainName(text) {
