@@ -15,7 +15,9 @@ CURRENT = pl.Schema({"repo": pl.String, "signal": pl.String, "current": pl.Int64
 MILESTONES = pl.Schema(
     {
         "model": pl.String,
-        **CURRENT,
+        "repo": pl.String,
+        "signal": pl.String,
+        "current": pl.Int64,
         "milestone": pl.Int64,
         "day": pl.Date,
         "day_q10": pl.Date,
