@@ -38,6 +38,8 @@ class SimulatorSettings(CountSettings, ForecastSettings):
 
 
 class SimulateSettings(SimulatorSettings):
+    """What `simulate` can be told."""
+
     origin: date | None = Field(
         default=None,
         description="The first day to forecast (UTC). By default, the day after the data ends.",
@@ -50,6 +52,8 @@ class SimulateSettings(SimulatorSettings):
 
 
 class EvaluateSettings(SimulatorSettings):
+    """What `evaluate` can be told."""
+
     origin: date | None = Field(
         default=None,
         description="The first day to score (UTC). By default the windows end with the data.",

@@ -24,6 +24,8 @@ PATHS_A_SHARD = 50_000
 EVENTS_A_SHARD = 400_000
 REPOS_A_BLOCK = 2_500  # with few paths, the repositories' own contexts take the memory
 MAX_SHARDS = 64
+FEWEST_SHARDS = 4  # so that one window of a middling cohort keeps several workers busy
+SMALLEST_SHARD = 0.25  # as a share of a full one, since each is a task with a cost of its own
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Shard:
+    """One task's part of a window. Its number seeds its random draws."""
+
     number: int
     origin: int
     days: int
@@ -45,9 +49,9 @@ class Shard:
 
 
 def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -> Iterator[Shard]:
-    """Shards depend on the history and the request alone, never on the number of workers.
+    """Cut a window's sampling into shards of about equal work, the busiest repositories first.
 
-    The busiest repositories come first, so that the longest shards start first.
+    They depend on the history and the request alone, never on the number of workers.
     """
     if not len(history.live):
         return
@@ -66,8 +70,8 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
         )
         return Block(repos[rows], describe(daily, Windows.after(history, repos[rows], days)), start)
 
-    blocks_a_shard = max(1.0, load.sum() / MAX_SHARDS)
-    for number, rows in enumerate(runs(load / blocks_a_shard)):
+    size = max(np.clip(load.sum() / FEWEST_SHARDS, SMALLEST_SHARD, 1), load.sum() / MAX_SHARDS)
+    for number, rows in enumerate(runs(load / size)):
         blocks = [block(rows[part]) for part in runs(load[rows])]
         yield Shard(number, history.origin, days, clock, blocks)
 
@@ -75,7 +79,7 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
 def sample_shard(
     counts: CountNetwork, events: EventNetwork, shard: Shard, paths: int, seed: int
 ) -> Iterator[Paths]:
-    """One part for each block, in order of repository, path and time."""
+    """Yield the paths of each block of a shard, sorted by repository, path and time."""
     rng = np.random.default_rng([seed, shard.origin, shard.number])
     end = shard.origin + shard.days * DAY_SECONDS
     for block in shard.blocks:

@@ -8,6 +8,8 @@ Device = Literal["auto", "cpu", "cuda"]
 
 
 class TrainingSettings(BaseModel):
+    """How the LSTM is trained, and where."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     epochs: int = Field(default=12, ge=1, le=1000, description="The most epochs to train for.")
