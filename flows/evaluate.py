@@ -13,8 +13,6 @@ from flows.settings.simulate import EvaluateSettings
 from flows.simulate import sample, train
 from models.errors import NotEnoughData
 from models.history.vocabulary import MAX_HORIZON_DAYS
-from models.pretrained.weights import scored_windows
-from models.registry import DEFAULT_MODEL
 from models.simulator.interface import Request
 from storage.days import midnight
 from storage.errors import InputError
@@ -79,7 +77,7 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
 
     notes = [
         *store.missing(settings.cohort),
-        *_overlap_notes(settings, losses),
+        *(note for each in simulators for note in each.caveats(losses, days)),
         *(outside.notes(losses["repo"], days) if outside else []),
     ]
     said, shown = remarks(settings.space, [*notes, *details]), paths[simulators[0].name]
@@ -99,13 +97,6 @@ def _with_windows_of(outside: ScoredFile, settings: EvaluateSettings) -> Evaluat
     if days > MAX_HORIZON_DAYS:
         raise InputError(f"The windows of {outside.name} are over {MAX_HORIZON_DAYS} days long.")
     return settings.model_copy(update={"origin": origin, "windows": windows, "days": days})
-
-
-def _overlap_notes(settings: EvaluateSettings, losses: pl.DataFrame) -> list[str]:
-    """Say how much of what was scored the pretrained count head had been trained on."""
-    if DEFAULT_MODEL not in settings.model or settings.count_head == "scratch":
-        return []
-    return settings.count_weights().load().overlap(scored_windows(losses, settings.days)).notes()
 
 
 def _bounds(settings: EvaluateSettings, end: datetime) -> list[datetime]:

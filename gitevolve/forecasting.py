@@ -1,6 +1,7 @@
 """Forecasts and backtests, with GitEvolve's simulators or the user's own."""
 
 import json
+import warnings
 from collections.abc import Iterable
 from datetime import timedelta
 from itertools import chain
@@ -72,6 +73,9 @@ def backtest(
     past = next(histories)
     fitted = [model.fit(past) for model in models]
     scores = scoring.backtest(chain([past], histories), fitted, paths, seed)
+    for model in fitted:
+        for caveat in model.caveats(scores.losses, days):
+            warnings.warn(caveat, stacklevel=2)
     return (scores.metrics(seed), scores.losses) if return_losses else scores.metrics(seed)
 
 

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from models.counts.settings import CountSettings
 from models.history.history import History
+from models.pretrained.weights import scored_windows
 from models.repos.settings import GraphSettings
 from models.simulator.interface import NeuralSimulator
 from models.simulator.paths import Paths
@@ -25,6 +28,12 @@ class CountFirst(NeuralSimulator, CountSettings):
 
     def input_settings(self) -> tuple[GroupSettings, GraphSettings]:
         return self.groups, self.graph
+
+    def caveats(self, losses: pl.DataFrame, days: int) -> list[str]:
+        """Say how much of what was scored the pretrained count head had been trained on."""
+        if self.count_head == "scratch":
+            return []
+        return self.count_weights().load().overlap(scored_windows(losses, days)).notes()
 
     def learned_types(self) -> dict[str, type]:
         from models.counts.network import CountNetwork

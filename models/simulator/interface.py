@@ -78,6 +78,10 @@ class Simulator(BaseModel):
         Request(days=days, paths=paths)
         return Paths.joined(self.draw(history, days, paths, seed)).to_frame(history.repos["repo"])
 
+    def caveats(self, losses: pl.DataFrame, days: int) -> list[str]:
+        """Return what a reader of a backtest with these losses must be told of this simulator."""
+        return []
+
     def learned_types(self) -> dict[str, type]:
         """Return the type of each part that `fit` learns."""
         return {}

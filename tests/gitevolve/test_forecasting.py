@@ -15,6 +15,7 @@ import gitevolve
 from models.registry import SIMULATORS
 from storage.store.store import Store
 from storage.workspace import Workspace
+from tests.models.histories import history_of, poisson_events
 from tests.storage.store.batches import batch, covers, day, event
 
 TINY = {
@@ -168,3 +169,12 @@ def test_a_users_own_models_module_is_named(tmp_path):
     ran = python("import gitevolve", tmp_path)
     assert f"Python finds {tmp_path / 'models.py'} first" in ran.stderr.decode().splitlines()[-1]
     assert not ran.stdout
+
+
+def test_a_backtest_warns_of_windows_that_the_shipped_weights_saw():
+    model = gitevolve.CountFirst(count_head="pretrained", training={"epochs": 1, "width": 4})
+    seen = model.count_weights().load().seen
+    covering = pl.col("first_day") < day(0).date(), pl.col("last_day") > day(60).date()
+    events = poisson_events([1], 60).with_columns(key=pl.lit(seen.filter(covering)["repo"][0]))
+    with pytest.warns(UserWarning, match="saw 2 of the 2 scored windows"):
+        gitevolve.backtest(history_of(events, 60), [model], windows=2, days=7, paths=2)
