@@ -31,8 +31,7 @@ def trust(weeks: Weeks) -> float:
 
     It goes by size alone, because a small cohort's own past does not show the harm coming.
     """
-    effective = weeks.weight.sum() ** 2 / max((weeks.weight**2).sum(), 1e-12)
-    return float(np.interp(np.log1p(effective), np.log([FEWEST_WEEKS, AMPLE_WEEKS]), [0, 1]))
+    return float(np.interp(np.log1p(weeks.effective), np.log([FEWEST_WEEKS, AMPLE_WEEKS]), [0, 1]))
 
 
 def recent_weeks(counts: DailyCounts, end: np.ndarray, rng: np.random.Generator) -> Weeks:

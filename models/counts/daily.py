@@ -48,14 +48,28 @@ class DailyCounts:
         Repositories are numbered from 0, and each has a positive count.
         """
         kind = pl.col("type").cast(pl.Enum(TYPES)).to_physical()
-        rows = counts.select("repo", kind, pl.col("day").cast(pl.Int64), "count").sort(pl.all())
+        rows = counts.select(pl.col("repo"), kind, "day", "count").cast(pl.Int64)
         birth = rows.group_by("repo").agg(pl.min("day")).sort("repo")["day"].to_numpy()
         intervals = coverage.select(
             "type", scope="repo", start="first_day", end=pl.col("last_day") + pl.duration(days=1)
         )
-        *series, count = (column.to_numpy() for column in rows)
+        repo, kinds, day, count = rows.to_numpy().T
         observed = Observed.of(np.arange(len(birth)), intervals)
-        return cls._summed(_cell(*series), count, birth, observed)
+        return cls.from_rows(repo, kinds, day, count, birth, observed)
+
+    @classmethod
+    def from_rows(
+        cls,
+        repo: np.ndarray,
+        kind: np.ndarray,
+        day: np.ndarray,
+        count: np.ndarray,
+        birth: np.ndarray,
+        observed: Observed,
+    ) -> "DailyCounts":
+        """Index positive counts, given in any order, with one for each series and day at most."""
+        order = (cell := _cell(repo, kind, day)).argsort()
+        return cls._summed(cell[order], count[order], birth, observed)
 
     @classmethod
     def _summed(
@@ -67,6 +81,16 @@ class DailyCounts:
         for column, daily in enumerate([count, roots, 1, roots * is_weekend(cell % ALL_DAYS)]):
             totals[1:, column] = daily
         return cls(cell, totals.cumsum(axis=0, out=totals), birth, observed)
+
+    def rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return the repository, type, day and count of every active day."""
+        series, day = np.divmod(self.cell, ALL_DAYS)
+        return *np.divmod(series, N_TYPES), day, np.diff(self.totals[:, EVENTS])
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """The types that were ever observed."""
+        return np.flatnonzero(self.observed.seen[:, :N_TYPES].any(axis=0))
 
     def sums(self, repo: np.ndarray, kind: np.ndarray, edges: np.ndarray) -> np.ndarray:
         """Return [series, spans, 4]: the sums between `edges` [series, spans + 1]."""

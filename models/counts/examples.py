@@ -12,7 +12,7 @@ from models.history.vocabulary import DAY_SECONDS, MAX_HORIZON_DAYS, MEMORY_DAYS
 
 BATCH = 384
 MOST_WEEKS = 600_000  # a larger source is sampled
-POWER = 0.6
+BUSY_POWER = 0.6
 MOST_SCALE = 8
 
 Examples = tuple[Inputs, torch.Tensor]
@@ -44,21 +44,28 @@ class Weeks:
         edges = np.column_stack([day - 56, day])
         recent = sum(
             counts.sums(repo, np.full_like(repo, kind), edges)[:, 0, EVENTS]
-            for kind in np.flatnonzero(counts.observed.seen[:, :N_TYPES].any(axis=0))
+            for kind in counts.kinds
         )
         seen = counts.observed.between(repo, day * DAY_SECONDS, (day + 7) * DAY_SECONDS)[:, ANY] > 0
-        weight = (np.minimum(recent, 2000) + 1.0) ** POWER
+        weight = (np.minimum(recent, 2000) + 1.0) ** BUSY_POWER
         return cls(repo[seen], day[seen], end[repo][seen], weight[seen])
+
+    @property
+    def effective(self) -> float:
+        """The number of equally weighted weeks that would tell as much."""
+        return float(self.weight.sum() ** 2 / max((self.weight**2).sum(), 1e-12))
 
 
 class WindowSampler:
     """Draws batches of windows of every length, with their outcomes."""
 
     def __init__(self, counts: DailyCounts, weeks: Weeks, varied: float) -> None:
-        """`varied` is the chance that a type is hidden, is left unnamed, or a history cut short."""
+        """`varied` is the chance that a type is hidden, is left unnamed, or a history cut short.
+
+        Twice as often, all of a window's counts are multiplied.
+        """
         self.counts, self.weeks, self.varied = counts, weeks, varied
         self._running = weeks.weight.cumsum()
-        self._kinds = np.flatnonzero(counts.observed.seen[:, :N_TYPES].any(axis=0))
 
     @property
     def is_empty(self) -> bool:
@@ -81,7 +88,7 @@ class WindowSampler:
         opening = np.maximum(np.maximum(since, start - MEMORY_DAYS), self.counts.birth[repo])
         edges = np.column_stack([opening, start, start + days])
         types = np.zeros((size, N_TYPES), bool)
-        for kind in self._kinds:
+        for kind in self.counts.kinds:
             past, outcome = self.counts.days_observed(repo, np.full(size, kind), edges).T
             types[:, kind] = (past >= ((start - opening) / 2).clip(max=7)) & (outcome >= days / 2)
         shown = types & (rng.random(types.shape) >= self.varied)
@@ -92,6 +99,18 @@ class WindowSampler:
 
     def __call__(self, rng: np.random.Generator, size: int = BATCH) -> Examples:
         """Draw one batch."""
-        inputs, outcomes = with_outcomes(self.counts, self.windows(size, rng))
+        while not len((windows := self.windows(size, rng)).repo):
+            size *= 2
+        inputs, outcomes = with_outcomes(self.counts, windows)
         unnamed = torch.from_numpy(rng.random(len(outcomes)) < self.varied)
         return inputs._replace(kind=inputs.kind.masked_fill(unnamed, N_TYPES)), outcomes
+
+
+def joined(batches: list[Examples]) -> Examples:
+    """Put several batches into one."""
+    parts, windows = [], 0
+    for inputs, outcomes in batches:
+        parts.append((*inputs._replace(window=inputs.window + windows), outcomes))
+        windows += len(inputs.shared)
+    *fields, outcomes = (torch.cat(field) for field in zip(*parts, strict=True))
+    return Inputs(*fields), outcomes

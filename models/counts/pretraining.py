@@ -7,17 +7,22 @@ import numpy as np
 import torch
 
 from models.counts.corpus import HELD_OUT_ONE_IN, Corpus
-from models.counts.examples import BATCH, Weeks, WindowSampler
+from models.counts.examples import BATCH, Examples, Weeks, WindowSampler, joined
 from models.counts.learning import CountModule, scaled_crps
+from models.counts.made_up import STEADY_DAYS, split_types, steady_counts
 from models.counts.network import CountNetwork
 from models.errors import NotEnoughData
+from models.history.vocabulary import N_TYPES
 from models.pretrained.weights import Weights
 from models.seeding import seeded
+from models.simulator.learning import Draw
 from models.training import TrainerOptions, fit
 
 STEPS_AN_EPOCH = 100
 RATE, DECAY = 3e-3, 0.3
 VARIED = 0.25
+SPLIT_WINDOWS, STEADY_WINDOWS = 48, 24  # of a batch
+MOST_SPLIT_REPOS = 1500
 VALIDATION_WINDOWS = 5_000
 
 
@@ -38,7 +43,7 @@ def pretrain(
     module = CountModule(network, RATE, DECAY)
     fit(
         module,
-        sampler,
+        with_made_up(sampler, rng),
         [],
         steps=STEPS_AN_EPOCH,
         epochs=epochs,
@@ -66,6 +71,24 @@ def pretrain(
         "sources": sources,
     }
     return Weights(network.to_arrays(), card, seen.select("repo", "first_day", "last_day"))
+
+
+def with_made_up(real: WindowSampler, rng: np.random.Generator) -> Draw:
+    """Return what draws batches of real windows, with some of ten types and some steady ones."""
+    counts, weeks = real.counts, real.weeks
+    repos = rng.permutation(np.unique(weeks.repo))[:MOST_SPLIT_REPOS]
+    their_weeks = replace(weeks, weight=weeks.weight * np.isin(weeks.repo, repos))
+    split = WindowSampler(split_types(counts, repos, rng), their_weeks, VARIED)
+    calm = steady_counts(counts.kinds, rng)
+    steady = WindowSampler(calm, Weeks.of(calm, calm.birth, calm.birth + STEADY_DAYS, rng), VARIED)
+
+    def draw(rng: np.random.Generator) -> Examples:
+        inputs, outcomes = split(rng, SPLIT_WINDOWS)
+        unnamed = inputs._replace(kind=torch.full_like(inputs.kind, N_TYPES))
+        others = BATCH - SPLIT_WINDOWS - STEADY_WINDOWS
+        return joined([real(rng, others), (unnamed, outcomes), steady(rng, STEADY_WINDOWS)])
+
+    return draw
 
 
 def _validation(

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from models.pretrained.weights import WeightsFiles
 
 WEIGHTS = "counts"
-PRETRAINING_EPOCHS = 30
+PRETRAINING_EPOCHS = 40
 
 CountHead = Literal["adapted", "pretrained", "scratch"]
 

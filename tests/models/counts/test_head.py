@@ -63,6 +63,31 @@ def test_steady_rates_are_forecast_whatever_went_unobserved(covered):
     ]
 
 
+@pytest.mark.parametrize("age", [7, 15 * 365])
+@pytest.mark.parametrize("days", [1, 16, 366])
+@pytest.mark.parametrize("types", [ALL_TYPES, ["CommitComment"]], ids=["ten types", "one"])
+def test_any_types_history_and_horizon_get_an_interval_that_holds_the_true_rate(age, days, types):
+    covered = {name: [(0, age)] for name in types}
+    [drawn] = forecast(history_of(poisson_events([6], age, types=types), age, covered), days)
+    low, middle, high = np.quantile(drawn.sum(axis=1), [0.1, 0.5, 0.9])
+    assert low <= 6 * days <= high
+    assert 3 * days <= middle <= 9 * days
+
+
+def test_a_change_of_level_is_followed_and_widens_the_interval():
+    steady = poisson_events([8], 1400)
+    added = poisson_events([8], 1400, seed=1).filter(pl.col("created_at") >= day(1336))
+
+    def quantiles(events, origin):
+        return np.quantile(forecast(history_of(events, origin), 16).sum(axis=2), [0.1, 0.5, 0.9])
+
+    doubled = pl.concat([steady, added])
+    calm, soon, later = quantiles(steady, 1352), quantiles(doubled, 1352), quantiles(doubled, 1400)
+    assert soon[1] > 1.4 * calm[1]
+    assert soon[2] - soon[0] > 1.4 * (calm[2] - calm[0])
+    assert later[1] == pytest.approx(256, rel=0.15)
+
+
 def test_a_small_cohort_keeps_the_pretrained_head_and_a_large_one_improves_on_it(monkeypatch):
     monkeypatch.setattr(adaptation, "MOST_STEPS", 6)
     small = fit_counts(history_of(poisson_events(RATES, 50), 50), "adapted", FILES, 0)
