@@ -17,6 +17,7 @@ from models.popularity.results import Popularity
 from models.pretrained.weights import WeightsFiles
 from storage.cohort import Cohort
 from storage.days import midnight
+from storage.store.store import Store
 from storage.workspace import REPORT
 from tasks.history import select_history
 from tasks.popularity.counts import select_counts
@@ -82,8 +83,13 @@ def _submit(name: str, counts: Result, settings: PopularitySettings) -> list[Pre
     return [run_popularity_model.submit(counts, name, steps, days, options)]
 
 
-def _history(counts: Result, settings: PopularitySettings) -> Result:
-    """Select the top's events to the end, so that they have the names that the counts have."""
+def _history(counts: Result, settings: PopularitySettings) -> Result | None:
+    """Select the top's events to the end, so that they have the names that the counts have.
+
+    Return None if they have only daily counts, as after `fetch --type stars`.
+    """
     binned = load_counts(counts)
-    end = binned.panel.bin_start(binned.panel.n_bins)
-    return select_history(settings.space, Cohort(repo=binned.top), midnight(end))
+    top, end = Cohort(repo=binned.top), midnight(binned.panel.bin_start(binned.panel.n_bins))
+    if len(Store(settings.space).absent(top, end)) == len(binned.top):
+        return None
+    return select_history(settings.space, top, end)

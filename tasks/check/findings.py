@@ -157,5 +157,6 @@ def _with_data_problem(finding: Finding, as_of: date) -> Finding:
         )
         return replace(finding, data_problem=problem)
     if not (finding.observed_until or finding.fetched):
-        return replace(finding, data_problem="The store has no data on its development.")
+        problem = finding.reason or "The store has no data on its development."
+        return replace(finding, data_problem=problem)
     return finding

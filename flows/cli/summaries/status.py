@@ -32,6 +32,8 @@ def summarise(status: StoreStatus) -> Outcome:
         notes += explain_gaps(summary.gaps)
     elif summary.holdings:
         notes.append("No gaps were found.")
+    elif "daily" in summary.rows:
+        notes.append("It has no events, so only `gitevolve popularity` can forecast from it.")
     else:
         notes.append("No period is covered, so nothing can be forecast yet.")
     return Outcome(notes, tables)
@@ -44,7 +46,7 @@ def _totals(summary: Summary, root: Path) -> list[str]:
     ]
     if (twice := sum(holding.events for holding in summary.holdings) - summary.events) > 0:
         notes.append(f"Further rows, which another source repeats or overrides: {twice:,}.")
-    if others := [f"{rows:,} {_OTHER_ROWS[name]}" for name, rows in sorted(summary.rows.items())]:
+    if others := [f"{_OTHER_ROWS[name]} ({rows:,})" for name, rows in sorted(summary.rows.items())]:
         notes.append(f"It also holds {', '.join(others)}.")
     if hours := summary.not_published:
         shown = ", ".join(hours[:5]) + (", ..." if len(hours) > 5 else "")
