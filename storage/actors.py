@@ -63,19 +63,19 @@ def bot_login(name: pl.Expr) -> pl.Expr:
 
 def without_addresses(names: pl.Series) -> pl.Series:
     """Replace each e-mail address with its bot's login, or else with a pseudonym for the person."""
-    addresses = names.filter(names.str.contains("@", literal=True)).unique()
-    if addresses.is_empty():
-        return names
-    bots = pl.select(bot_login(pl.lit(addresses))).to_series()
-    hidden = [bot or _pseudonym(address) for address, bot in zip(addresses, bots, strict=True)]
-    return names.replace(addresses, pl.Series(hidden))
+    hidden = {address: bot or _pseudonym(address) for address, bot in _addresses(names)}
+    return names.replace(hidden) if hidden else names
 
 
 def hidden_bots(names: pl.Series) -> dict[str, str]:
     """Map the pseudonyms that older stores hold for the bots' addresses among these to logins."""
-    addresses = names.filter(names.str.contains("@", literal=True)).unique()
-    bots = pl.select(bot_login(pl.lit(addresses))).to_series()
-    return {_pseudonym(address): bot for address, bot in zip(addresses, bots, strict=True) if bot}
+    return {_pseudonym(address): bot for address, bot in _addresses(names) if bot}
+
+
+def _addresses(names: pl.Series) -> list[tuple[str, str | None]]:
+    """Return each distinct e-mail address with its bot's login, which is None for a person."""
+    addresses = names.filter(names.str.contains("@", literal=True)).unique().to_frame("address")
+    return addresses.with_columns(bot=bot_login(pl.col("address"))).rows()
 
 
 def standard_login(actor: pl.Expr) -> pl.Expr:

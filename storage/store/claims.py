@@ -9,9 +9,10 @@ import polars as pl
 from storage.schema import PAPER_TYPES, Kind
 from storage.store.catalog import Entry
 from storage.store.gaps.archive import archive_gaps
+from storage.store.gaps.counting import count_rows
 from storage.store.gaps.gap import Gap, within
 from storage.store.gaps.known import EXPORT_GAPS
-from storage.store.gaps.rows import Table, count_rows
+from storage.store.gaps.rows import Table
 from storage.store.gaps.statements import Statement
 from storage.store.gaps.tables import table_gaps
 from storage.store.identity import OWN_KEY

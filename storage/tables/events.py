@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +13,7 @@ from storage.errors import InputError
 from storage.schema import EVENTS, Batch
 from storage.store.bots import note_bots
 from storage.tables import cells, vocabulary
+from storage.tables.archive_exports import is_archive_export
 from storage.tables.columns import EVENT_TABLE
 from storage.tables.coverage import apply_statements
 from storage.tables.extent import Extent
@@ -24,14 +25,6 @@ from storage.tables.times import TimeReader
 
 # Every id in the archive is above this; a smaller `id` is a row or issue number.
 _FIRST_EVENT_ID = 10**9
-# From each day on, the archive's ids are above this, and those of issues, pull requests and
-# comments are below it. GitHub restarted its counters of events in late 2025.
-_LEAST_EVENT_IDS = {
-    date.min: 2 * 10**9,
-    date(2020, 1, 1): 8 * 10**9,
-    date(2025, 10, 1): 5 * 10**9,
-    date(2026, 6, 1): 9 * 10**9,
-}
 _NO_ACTION = ["CreateEvent", "DeleteEvent", "PushEvent"]
 _WITH_REF = ["CreateEvent", "DeleteEvent"]
 
@@ -61,7 +54,7 @@ def _stream(batch: Batch, paths: list[Path], options: TableOptions) -> Iterator[
             with explaining(path):
                 events = _usable_events(cells.without_blank_rows(piece), times, batch)
             if events.height:
-                batch.archive_export |= _is_archive_export(piece, events)
+                batch.archive_export |= is_archive_export(piece, events)
                 extent.add(events)
                 yield events.drop("part")
     if extent.is_empty:
@@ -165,18 +158,3 @@ def _merged(piece: Piece, closed: pl.Series) -> pl.Series:
         return cells.flags(piece, "merged")
     payloads = cells.text(piece, "payload").set(~closed.fill_null(False), None)
     return payloads.str.json_path_match("$.pull_request.merged") == "true"
-
-
-def _is_archive_export(piece: Piece, events: pl.DataFrame) -> bool:
-    """Tell by the archive's ids, or else by the names of BigQuery's and ClickHouse's columns."""
-    if piece.has("payload") or piece.has("file_time"):
-        return True
-    if piece.key("event_id") == "id" and events["event_id"].count():
-        starts, least = zip(*_LEAST_EVENT_IDS.items(), strict=True)
-        era = pl.Series(starts).search_sorted(events["created_at"].dt.date(), side="right") - 1
-        is_high = events["event_id"] >= pl.Series(least).gather(era)
-        return 2 * is_high.sum() > is_high.count()
-    return (piece.key("repo"), piece.key("actor")) in (
-        ("reponame", "actorlogin"),
-        ("name", "login"),
-    )

@@ -1,11 +1,11 @@
 import runpy
 from datetime import UTC, date, datetime
 from inspect import unwrap
-from pathlib import Path
 
 import polars as pl
 import pytest
 
+from flows.popularity import _history
 from flows.settings.popularity import PopularitySettings
 from storage.cohort import Cohort
 from storage.errors import InputError
@@ -152,10 +152,10 @@ def test_a_total_that_the_store_knows_is_brought_forward_to_the_end(tmp_path):
     assert load_counts(Result.of(tmp_path)).current.rows() == [("a/b", "stars", 920)]
 
 
-def test_a_store_of_star_counts_alone_is_forecast(cli):
+def test_star_counts_alone_give_the_paper_model_no_users(tmp_path):
     days = pl.date_range(date(2024, 1, 1), date(2024, 12, 31), eager=True)
     rows = [{"repo": "o/a", "type": "WatchEvent", "day": day, "count": 3} for day in days]
-    Store(Workspace(Path("stars"))).add(Batch("stars", "api", daily=pl.DataFrame(rows, DAILY)))
-    cli("popularity", "--workspace", "stars", "--model", "lstm", "--out", "out", "--workers", 1)
-    future = pl.read_parquet("out/totals.parquet").filter("future", model="lstm", days=30)
-    assert future["forecast"].item() == pytest.approx(90, rel=0.2)
+    settings = PopularitySettings(workspace=tmp_path / "workspace")
+    Store(settings.space).add(Batch("stars", "api", daily=pl.DataFrame(rows, DAILY)))
+    unwrap(counting.stored_counts)(tmp_path, settings.space, Cohort(), [], TODAY, 100, 3, 0)
+    assert _history(Result.of(tmp_path), settings) is None

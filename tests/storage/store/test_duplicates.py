@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storage.cohort import Cohort
-from storage.store import adding, parts
+from storage.store import draft, parts
 from storage.store.store import Store
 from storage.workspace import Workspace
 from tests.storage.store.batches import (
@@ -113,7 +113,7 @@ def test_tables_unite_as_multisets_whatever_the_slices(tmp_path_factory, with_id
     expected = Counter()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parts, "SLICE_ROWS", 4)
-        patch.setattr(adding, "_CHUNK_ROWS", 5)
+        patch.setattr(draft, "_CHUNK_ROWS", 5)
         for number, rows in enumerate(tables):
             events = [
                 event(repo, when, actor=actor, event_id=ord(actor) if with_ids else None)

@@ -101,7 +101,7 @@ def test_a_reader_keeps_its_view_through_a_replacement_and_compaction(store):
 
 
 def test_a_source_that_fails_midway_changes_nothing(store, monkeypatch):
-    monkeypatch.setattr("storage.store.adding._CHUNK_ROWS", 1)
+    monkeypatch.setattr("storage.store.draft._CHUNK_ROWS", 1)
     store.add(archive("hour", [event("a/a", 1)]))
     version, files = store.version(), set(store.root.rglob("*.parquet"))
     failing = archive("hour", [event("b/b", 1)])

@@ -7,7 +7,7 @@ import pytest
 
 from storage.cohort import Cohort
 from storage.errors import InputError
-from storage.store.gaps import rows
+from storage.store.gaps import counting
 from storage.store.store import Store
 from storage.tables.coverage import read_coverage
 from storage.tables.events import read_events
@@ -258,7 +258,7 @@ def test_gaps_depend_on_neither_the_cohort_nor_repeats_nor_shards(store, ingest,
 
 
 def test_past_the_limit_only_the_busiest_repositories_are_judged_singly(ingest, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_REPOS_JUDGED", 3)
+    monkeypatch.setattr(counting, "MOST_REPOS_JUDGED", 3)
     found = ingest(flawed().filter(~(of("b/r3") & (AGE >= 250))))
     assert (set(ends(found)), covered(found, "b/r3")) == ({"a/r0"}, about(0, 220))
 
