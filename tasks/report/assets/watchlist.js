@@ -38,7 +38,7 @@ function showWatchlist(data, extras) {
     },
     {
       title: "Chance",
-      note: "of a silent year",
+      note: "of a silent\u00a0year",
       class: "number",
       value: (row) => row.p_no_development_year,
       cell: (row) => chance(row.p_no_development_year),
