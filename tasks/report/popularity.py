@@ -77,7 +77,7 @@ def _expected(found: Popularity) -> pl.DataFrame:
     figures = pl.col("forecast", "q10", "q90").round().cast(pl.Int64)
     period = pl.format("next {} days", "days").alias("period")
     return future.sort("days", "repo", "signal").select(
-        "repo", "signal", period, figures, "fallback"
+        "repo", "signal", "days", period, figures, "fallback"
     )
 
 

@@ -1,6 +1,6 @@
 // The charts of `popularity`: the models compared, and one repository's bins.
 
-const BIN_AXIS = { type: "date", hoverformat: "from %e %b %Y", nticks: 5 };
+const BIN_AXIS = { type: "date", hoverformat: "from %e %b %Y", nticks: 4 };
 const RECENT_BINS = 12;
 const MODEL_CHARTS = {
   sums: sumsChart,

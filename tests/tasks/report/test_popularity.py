@@ -49,6 +49,7 @@ def test_totals_lead_and_every_forecast_of_a_long_backtest_has_its_outcome(read,
     verdict = page.locator("#verdict")
     expect(verdict).to_contain_text("a/large can expect about 90 new stars in the next 30 days")
     expect(verdict).to_contain_text("In the next 120 days, it can expect about 360")
+    expect(verdict).not_to_contain_text("too short")
     expect(verdict).to_contain_text("A limit.")
     page.get_by_label("Show").select_option("forks")
     [forks] = found.totals.filter(

@@ -71,8 +71,7 @@ def store(tmp_path_factory):
     return store
 
 
-@pytest.fixture(scope="module")
-def simulate(run, store):
+def simulate(run, store, model):
     """Returns the arguments of the report, for a forecast that follows one of a week before."""
 
     def forecast(model, origin, previous):
@@ -83,21 +82,18 @@ def simulate(run, store):
         counts = run(review_counts, sampled, summary, run(plant_alarms), previous, DAYS, PATHS)
         return sampled, summary, counts
 
-    def simulate(model):
-        *_, before = forecast(model, day(END - DAYS), None)
-        sampled, summary, counts = forecast(model, day(END), before / "moments.parquet")
-        past = sampled.history, sampled.origin
-        development = run(forecast_development, *past, WeightsFiles.find("risk"), 0)
-        others = MissingAndArchived(["no/such"], {"b/closed": "archived"})
-        listed = run(write_watchlist, *past, development, others, counts)
-        return sampled, summary, Watched(listed, development, counts), DAYS, PATHS
-
-    return simulate
+    *_, before = forecast(model, day(END - DAYS), None)
+    sampled, summary, counts = forecast(model, day(END), before / "moments.parquet")
+    past = sampled.history, sampled.origin
+    development = run(forecast_development, *past, WeightsFiles.find("risk"), 0)
+    others = MissingAndArchived(["no/such"], {"b/closed": "archived"})
+    listed = run(write_watchlist, *past, development, others, counts)
+    return sampled, summary, Watched(listed, development, counts), DAYS, PATHS
 
 
 @pytest.fixture(scope="module")
-def simulated(simulate):
-    return simulate(OwnRate())
+def simulated(run, store):
+    return simulate(run, store, OwnRate())
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +124,17 @@ def test_the_verdict_names_what_to_look_at_and_leads_to_it(read, report):
         expect(names(page)).to_have_text(repos)
     page.get_by_label("Show").select_option("at risk")
     expect(names(page)).to_have_text(["b/fading", "b/surge"])
+
+
+def test_the_claim_is_about_merges_where_no_push_was_observed(read, run, tmp_path):
+    merges = [event("a/a", n, "PullRequestEvent", action="merged") for n in range(END)]
+    store = Store(Workspace(tmp_path))
+    store.add(batch("api", "api", merges, [covers(0, END, type="PullRequestEvent")]))
+    verdict = read(run(report_simulation, *simulate(run, store, Replay()), REAL)).locator(
+        "#verdict"
+    )
+    expect(verdict).to_contain_text("The risk of a year without a merge is low for 1 repository.")
+    expect(verdict).to_contain_text("Pushes were not observed")
 
 
 def test_the_table_searches_sorts_and_turns_pages(read, report):
@@ -200,9 +207,9 @@ def test_a_shared_link_opens_in_any_letter_case_with_its_dates_and_source(read, 
     )
 
 
-def test_a_phone_shows_a_gap_and_keeps_users_text_as_text(read, run, simulate, monkeypatch):
+def test_a_phone_shows_a_gap_and_keeps_users_text_as_text(read, run, store, monkeypatch):
     monkeypatch.setattr(repo_details, "MOST_CHARTED", 8)
-    page = read(run(report_simulation, *simulate(Replay()), REAL), width=360)
+    page = read(run(report_simulation, *simulate(run, store, Replay()), REAL), width=360)
     expect(page.get_by_text("Last development: 29 Oct 2023")).to_be_visible()
     page.get_by_role("searchbox").fill("odd")
     names(page).click()
