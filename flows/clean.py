@@ -11,6 +11,7 @@ SECONDS_A_DAY = 86_400
 
 
 def clean(settings: CleanSettings) -> Outcome:
+    """Remove the cached results that no command has used lately."""
     workspace = settings.space
     if not workspace.root.is_dir():
         raise InputError(f"There is no workspace at {workspace.root}. Name one with --workspace.")

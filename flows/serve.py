@@ -20,6 +20,7 @@ from storage.errors import InputError
 
 
 def serve(settings: ServeSettings) -> Outcome:
+    """Serve the Prefect UI, and run what is started from it, until interrupted."""
     workspace = settings.space
     # Runs inherit this. Safe paths and an empty folder keep a stray `models.py` from their imports.
     defaults = QUIET | {"PYTHONWARNINGS": "ignore"}

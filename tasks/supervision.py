@@ -18,7 +18,7 @@ from tasks.runtime.progress import progress, say
 def supervised(
     out: Path, title: str, epochs: int, device: str, file: str = "first.ckpt"
 ) -> Iterator[TrainerOptions]:
-    """`out` is that of a resumable stage."""
+    """Yield trainer options that show progress, and checkpoint in a resumable stage's `out`."""
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("There is no CUDA device here. Set --training.device to auto or cpu.")
     checkpoint = out / "scratch" / file

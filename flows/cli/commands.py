@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Command:
+    """One command of the program, named in text so that listing it imports nothing."""
+
     name: str
     summary: str
     # "module:Class", a pydantic model whose fields become the options.

@@ -19,6 +19,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    """Run the command that the program's arguments name, and exit with its status."""
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
     # `kill` stops a command as Ctrl-C does: its workers and its server end with it.

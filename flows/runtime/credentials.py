@@ -5,7 +5,7 @@ from typing import Any
 
 
 def without_credentials(value: Any) -> Any:
-    """JSON-like data in which no address has a user, a password or a query."""
+    """Return JSON-like data with the user, password and query taken out of every address."""
     match value:
         case str():
             address = re.match(r"\s*([a-zA-Z+]+://)(?:[^/]*@)?([^?]*)", value)

@@ -10,6 +10,7 @@ MOST_ERRORS_SHOWN = 20
 
 
 def fail_with(errors: list[str], achieved: list[str]) -> NoReturn:
+    """Raise one InputError that lists the errors, and then says what was stored."""
     lines = errors[:MOST_ERRORS_SHOWN]
     if len(errors) > MOST_ERRORS_SHOWN:
         lines.append(f"{len(errors) - MOST_ERRORS_SHOWN:,} more files failed; the log names them.")

@@ -77,6 +77,7 @@ def point_at(workspace: Workspace, api: str, password: str | None = None) -> Non
 
 
 def check_connection() -> None:
+    """Raise an InputError if the configured Prefect server cannot be used."""
     from httpx import HTTPError
     from prefect import get_client
 
@@ -95,6 +96,7 @@ def check_connection() -> None:
 
 
 def send_what_is_queued() -> None:
+    """Wait until Prefect has sent the events and logs that it holds back."""
     if "prefect" in sys.modules:
         from prefect.events.worker import EventsWorker
         from prefect.logging.handlers import APILogWorker

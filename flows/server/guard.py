@@ -13,6 +13,7 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 
 def is_loopback(host: str) -> bool:
+    """Return whether a host name or address can only mean this machine."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -20,6 +21,7 @@ def is_loopback(host: str) -> bool:
 
 
 def only_own_pages(app: Application) -> Application:
+    """Wrap the server so that it refuses the requests of other sites' pages."""
     from starlette.responses import PlainTextResponse
 
     refusal = PlainTextResponse(

@@ -28,19 +28,23 @@ SECONDS_TO_STOP = 30
 
 @dataclass(frozen=True)
 class Server:
+    """A Prefect server that this process has started, and the file of its log."""
+
     address: str
     log: Path
     process: subprocess.Popen[bytes]
 
     @property
     def api(self) -> str:
+        """The address of the server's API."""
         return f"{self.address}/api"
 
     def alive(self) -> bool:
+        """Return whether the server's process is still running."""
         return self.process.poll() is None
 
     def wait(self) -> None:
-        """The port is open from the start, so one request waits until the server can answer."""
+        """Wait until the server answers. Its port is open from the start, so one request does."""
         if not answers(self.api, SECONDS_TO_START):
             require_free_space(self.log.parent)
             last_words = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
@@ -48,12 +52,13 @@ class Server:
 
 
 def require_free_space(folder: Path) -> None:
-    """A server that cannot write its database cannot write why, either."""
+    """Raise if the disk is nearly full, since a server could not even log that."""
     if folder.exists() and shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def answers(api: str, seconds: float) -> bool:
+    """Return whether a healthy server answers at `api` within this time."""
     import httpx
 
     try:

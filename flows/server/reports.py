@@ -16,7 +16,7 @@ HEADERS = {"Content-Security-Policy": "sandbox allow-scripts", "Cache-Control": 
 
 
 def report_address(root: Path, file: Path) -> str | None:
-    """Where the server of the workspace `root` has this file, if it is a report inside it."""
+    """Return where the server of the workspace `root` has this file, if it is a report in it."""
     root, file = root.resolve(), file.resolve()
     if file.name == REPORT and file.is_relative_to(root) and file.is_file():
         return PREFIX + quote(bytes(file.relative_to(root)))
@@ -24,6 +24,7 @@ def report_address(root: Path, file: Path) -> str | None:
 
 
 def with_reports(app: Application, root: Path, password: str | None) -> Application:
+    """Wrap the server so that it also serves the reports of the workspace `root`."""
     from starlette.responses import FileResponse, PlainTextResponse, Response
 
     def answer(path: str, authorization: bytes) -> Response:

@@ -22,14 +22,17 @@ class WorkspaceSettings(BaseModel):
 
     @property
     def space(self) -> Workspace:
+        """The workspace, at an absolute path."""
         return Workspace(absolute(self.workspace))
 
     def with_paths(self, resolve: Callable[[Path], Path]) -> Self:
-        """A copy in which `resolve` has been applied to every path, however deeply nested."""
+        """Return a copy with `resolve` applied to every path, however deeply nested."""
         return _map_paths(self, resolve)
 
 
 class RunSettings(WorkspaceSettings):
+    """The settings of every command that runs stages."""
+
     force: list[str] = Field(
         default=[], description="Stages to compute again although they are cached, or `all`."
     )
@@ -49,6 +52,8 @@ class RunSettings(WorkspaceSettings):
 
 
 class ModelRunSettings(RunSettings):
+    """The settings of every command that models a cohort and writes a folder of results."""
+
     cohort: Cohort = Field(
         default=Cohort(), description="Which repositories. A small store needs no choice."
     )
@@ -62,6 +67,7 @@ class ModelRunSettings(RunSettings):
 
 
 def absolute(path: Path) -> Path:
+    """Return the path from the root, with `~` expanded and links left as they are."""
     return path.expanduser().absolute()
 
 

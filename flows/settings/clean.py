@@ -6,6 +6,8 @@ from flows.settings.base import WorkspaceSettings
 
 
 class CleanSettings(WorkspaceSettings):
+    """The settings of `clean`."""
+
     older_than: float = Field(
         default=14,
         ge=0,

@@ -9,6 +9,8 @@ from storage.cohort import Cohort
 
 
 class ExportSettings(WorkspaceSettings):
+    """The settings of `export`."""
+
     file: Path = Field(description="The file to write, ending in .parquet or .csv.")
     cohort: Cohort = Field(default=Cohort(), description="Which repositories. By default, all.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="Decides what --sample draws.")

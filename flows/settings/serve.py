@@ -6,6 +6,8 @@ from flows.settings.base import WorkspaceSettings
 
 
 class ServeSettings(WorkspaceSettings):
+    """The settings of `serve`."""
+
     host: str = Field(
         default="127.0.0.1",
         min_length=1,

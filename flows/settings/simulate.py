@@ -30,6 +30,8 @@ class ForecastSettings(Request, ModelRunSettings):
 
 
 class SimulatorSettings(CountSettings, ForecastSettings):
+    """The settings from which a command sets up any of the simulators."""
+
     groups: GroupSettings = Field(default=GroupSettings(), description="How users are grouped.")
 
     def simulator(self, name: str) -> Simulator:

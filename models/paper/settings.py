@@ -13,6 +13,7 @@ class ProfilesWhereKnown(GroupSettings):
     """Groups by profile alone if half the users have one. Otherwise nearly all would be alike."""
 
     def by_behaviour(self, profiled_share: float) -> bool:
+        """Return whether too few users have a profile to group them by it."""
         return profiled_share < 0.5
 
 

@@ -31,12 +31,15 @@ class Paper(NeuralSimulator, PaperSettings):
 
     @classmethod
     def from_settings(cls, settings: Any) -> Self:
+        """Return the simulator that a command's `paper` settings describe."""
         return cls(**dict(settings.paper), device=settings.training.device, seed=settings.seed)
 
     def input_settings(self) -> tuple[GroupSettings, GraphSettings]:
+        """Return the paper's settings for the user groups and the embeddings."""
         return self.group_settings, GraphSettings(size=self.embedding, shared_users=False)
 
     def learned_types(self) -> dict[str, type]:
+        """Add the paper's network to what is saved."""
         from models.paper.network import PaperModel
 
         return super().learned_types() | {"network": PaperModel}
@@ -66,6 +69,7 @@ class Paper(NeuralSimulator, PaperSettings):
         return {"network": self.train(history, TrainerOptions(device=self.device))[0]}
 
     def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Decode one future for each repository, and yield it as every path."""
         from models.paper.decoding import decode, repeated
         from models.seeding import one_thread
 

@@ -23,12 +23,14 @@ class Arima(Forecaster):
         self._fitted: dict[tuple[str, str], pmdarima.ARIMA | None] = {}
 
     def fit(self, past: Panel, repos: list[str]) -> None:
+        """Fit one model to each signal of each repository."""
         self._repos = repos
         self._fitted = {
             key: _fit(series, like=self._fitted.get(key)) for key, _, series in self._series(past)
         }
 
     def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        """Forecast the bins after each origin. A series that has no model gets NaN."""
         shape = len(self._repos), len(origins), self.steps, len(panel.signals), 3
         values = np.full(shape, np.nan)
         for key, (row, signal), series in self._series(panel):
@@ -37,6 +39,7 @@ class Arima(Forecaster):
         return values
 
     def choices(self) -> list[dict[str, object]]:
+        """Return the order that was chosen for each series."""
         return [
             {"repo": repo, "signal": signal, "order": str(model.order) if model else None}
             for (repo, signal), model in self._fitted.items()

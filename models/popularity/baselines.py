@@ -25,16 +25,19 @@ class RecentLevel(TotalsForecaster):
         self._bins, self._average = bins, np.nanmedian if median else np.nanmean
 
     def fit(self, past: Panel, repos: list[str]) -> None:
+        """Keep the level at every past origin, whose errors give the intervals."""
         self._past = past.only(repos)
         self._past_origins = np.arange(1, past.n_bins)
         self._past_levels = self._levels(self._past, self._past_origins)
 
     def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        """Forecast the level at each origin for every bin after it."""
         actual = ahead(self._past.estimates, self._past_origins, self.steps)
         errors = error_quantiles(self._past_levels, actual)
         return with_interval(self._levels(panel, origins).repeat(self.steps, axis=2), errors)
 
     def predict_totals(self, panel: Panel, origins: np.ndarray, days: Sequence[int]) -> np.ndarray:
+        """Forecast each total from the level, with the spread of its recent errors."""
         lengths = np.array(days)[:, None] / BIN_DAYS
         actual = self._past.totals(self._past_origins, days)
         later_windows = np.isfinite(actual)[:, ::-1].cumsum(axis=1)[:, ::-1]

@@ -27,6 +27,7 @@ class CountFirst(NeuralSimulator, CountSettings):
     training: TrainingSettings = TrainingSettings()
 
     def input_settings(self) -> tuple[GroupSettings, GraphSettings]:
+        """Return the settings for the user groups and the embeddings."""
         return self.groups, self.graph
 
     def caveats(self, losses: pl.DataFrame, days: int) -> list[str]:
@@ -36,6 +37,7 @@ class CountFirst(NeuralSimulator, CountSettings):
         return self.count_weights().load().overlap(scored_windows(losses, days)).notes()
 
     def learned_types(self) -> dict[str, type]:
+        """Add the count head and the event network to what is saved."""
         from models.counts.network import CountNetwork
         from models.simulator.events.network import EventNetwork
 
@@ -57,6 +59,7 @@ class CountFirst(NeuralSimulator, CountSettings):
         return {"counts": counts, "events": events}
 
     def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Yield paths shard by shard: first how many events there are, then the events."""
         from models.seeding import one_thread
         from models.simulator.forecast import plan_shards, sample_shard
 

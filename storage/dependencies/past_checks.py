@@ -29,7 +29,7 @@ class PastChecks:
 
     @classmethod
     def of(cls, workspace: Workspace, paths: Sequence[Path], cohort: Cohort) -> Self:
-        """Files are known by their paths, so that a change to a lock file does not start afresh."""
+        """Return the checks of these paths, so that a changed lock file keeps its past."""
         subject = [sorted({str(path.resolve()) for path in paths}), cohort.model_dump(mode="json")]
         digest = hashlib.sha256(json.dumps(subject).encode()).hexdigest()
         return cls(workspace.root / "checks" / digest[:16])

@@ -42,6 +42,7 @@ class PathsFromFile(Simulator):
     paths: int
 
     def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Yield the file's paths for this window and these repositories."""
         in_window = _TIME.is_between(history.end, history.end + timedelta(days), "left")
         known = _REPO.is_in(history.repos["repo"].str.to_lowercase().implode())
         rows = _scan(self.source).filter(in_window & known, model=self.name).collect()

@@ -27,19 +27,23 @@ class PretrainedLstm(TotalsForecaster):
         self._networks = _networks(self._weights)
 
     def fit(self, past: Panel, repos: list[str]) -> None:
+        """Note the repositories to forecast. The weights stay as they are."""
         self._repos = repos
         self._latest: tuple[Panel, list[int], np.ndarray] | None = None
 
     def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        """Return the median and the 80% interval of the bins after each origin."""
         rates = self._log_rates(panel, origins)[:, :, : len(STEPS), :, [4, 0, 8]]
         return np.exp(_interpolate(rates, STEPS, range(1, self.steps + 1)))
 
     def predict_totals(self, panel: Panel, origins: np.ndarray, days: Sequence[int]) -> np.ndarray:
+        """Return the deciles of the totals over these numbers of days."""
         rates = self._log_rates(panel, origins)[:, :, np.r_[0, -len(TOTAL_DAYS) : 0]]
         bins = np.array(days)[:, None, None] / BIN_DAYS
         return bins * np.exp(_interpolate(rates, (BIN_DAYS, *TOTAL_DAYS), days))
 
     def caveats(self, windows: pl.DataFrame) -> list[str]:
+        """Say how many of the scored windows the weights were trained on."""
         return self._weights.overlap(windows).notes()
 
     def _log_rates(self, panel: Panel, origins: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ HIDDEN_SHARE = 0.05
 TARGET_WEIGHTS = (1.0, 0.25, 0.1, 0.05, 0.3, 0.1, 0.2, 0.1)
 DECILE_WEIGHTS = (1.0, 1.0, 1.0, 1.0, 4.0, 1.0, 1.0, 1.0, 1.0)
 
-Windows = tuple[Tokens, torch.Tensor]
+WindowBatch = tuple[Tokens, torch.Tensor]
 
 
 def pretrain(panels: Sequence[Panel], seed: int, members: int = MEMBERS) -> Weights:
@@ -59,7 +59,7 @@ def _train(
 ) -> tuple[Network, list[float]]:
     """Return a network, and its loss on the held-out windows before and after training."""
 
-    def windows(numbers: np.ndarray) -> Windows:
+    def windows(numbers: np.ndarray) -> WindowBatch:
         return Tokens(*(field[numbers] for field in examples.tokens)), examples.targets[numbers]
 
     training, seed = np.flatnonzero(~held_out), int(rng.integers(2**31))
@@ -85,7 +85,7 @@ class _Training(lightning.LightningModule):
         super().__init__()
         self.network, self.updates = network, updates
 
-    def training_step(self, batch: Windows) -> torch.Tensor:
+    def training_step(self, batch: WindowBatch) -> torch.Tensor:
         (series, anchor, calendar), targets = batch
         noisy = series + NOISE * torch.randn_like(series)
         noisy[..., TRAITS] += TRAIT_NOISE * torch.randn_like(series[:, :1, :1, TRAITS])
@@ -93,7 +93,7 @@ class _Training(lightning.LightningModule):
         tokens = Tokens(noisy * shown, anchor, calendar)
         return _loss(self.network(tokens), series, targets.where(shown, torch.nan))
 
-    def validation_step(self, batch: Windows) -> None:
+    def validation_step(self, batch: WindowBatch) -> None:
         tokens, targets = batch
         self.log("val_loss", _loss(self.network(tokens), tokens.series, targets), batch_size=1)
 

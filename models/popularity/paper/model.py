@@ -77,6 +77,7 @@ class PaperLstm(Forecaster):
         self._validation_rmse: dict[str, dict[int, float]] = {}
 
     def fit(self, past: Panel, repos: list[str]) -> None:
+        """Train a network for each signal, on all the repositories together."""
         self._repos = repos
         ids = torch.tensor(list(components(repos, self._users).values()), dtype=torch.float32)
         self._component_ids = ids / ids.max().clamp(min=1)
@@ -87,6 +88,7 @@ class PaperLstm(Forecaster):
         ]
 
     def predict(self, panel: Panel, origins: np.ndarray) -> np.ndarray:
+        """Forecast the bins after each origin. A signal that has no network gets NaN."""
         bins = panel.only(self._repos).estimates
         values = np.full((len(bins), len(origins), self.steps, len(panel.signals), 3), np.nan)
         for column, found in enumerate(self._fitted):
@@ -97,6 +99,7 @@ class PaperLstm(Forecaster):
         return values
 
     def choices(self) -> list[dict[str, object]]:
+        """Return each width that was tried, its validation error, and whether it won."""
         return [
             {"signal": signal, "width": width, "validation_rmse": rmse, "chosen": rmse == best}
             for signal, scores in self._validation_rmse.items()

@@ -71,6 +71,7 @@ class EventModule(Annealed):
         return torch.stack(sums) / max(len(real), 1)
 
     def loss(self, batch: EventBatch) -> Tensor:
+        """Return the sum of the batch's losses."""
         return self.losses(batch).sum()
 
 
