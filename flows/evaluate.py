@@ -35,6 +35,7 @@ class Evaluation:
 
     metrics: pl.DataFrame
     losses: pl.DataFrame
+    action_metrics: pl.DataFrame
     bounds: list[datetime]  # each window's origin, and then the last one's end
     notes: list[str]  # what a reader of the scores must know
     details: list[str]
@@ -72,8 +73,8 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
     collecting = collect_paths.submit(samples)
     scores = gather(scoring, "Scoring")
     pooled = pool_scores(scores, seed)
-    tables = [pooled / "metrics.parquet", pooled / "losses.parquet"]
-    metrics, losses = (pl.read_parquet(table, glob=False) for table in tables)
+    tables = [pooled / f"{name}.parquet" for name in ("metrics", "losses", "action_metrics")]
+    metrics, losses, actions = (pl.read_parquet(table, glob=False) for table in tables)
 
     notes = [
         *store.missing(settings.cohort),
@@ -84,7 +85,7 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
     report = report_evaluation(samples, histories[-1], scores, pooled, days, shown, said)
     files = [*tables, collecting.result() / "paths.parquet", report / REPORT]
     delivered = deliver(files, output_folder(settings, "evaluate"), settings)
-    return Evaluation(metrics, losses, bounds, notes, details, delivered)
+    return Evaluation(metrics, losses, actions, bounds, notes, details, delivered)
 
 
 def _with_windows_of(outside: ScoredFile, settings: EvaluateSettings) -> EvaluateSettings:

@@ -38,9 +38,10 @@ from tasks.watch.results import Watched
 
 @dataclass(frozen=True)
 class Simulation:
-    """What `simulate` returns. `forecast` has the rows of forecast.parquet."""
+    """What `simulate` returns. The frames have the rows of the files of the same names."""
 
     forecast: pl.DataFrame
+    actions: pl.DataFrame
     paths: int
     watched: Watched
     notes: list[str]
@@ -82,8 +83,9 @@ def simulate(settings: SimulateSettings) -> Simulation:
     files = [file for result in (summary, *gather(tables)) for file in result.folder.iterdir()]
     files = [*sorted(files), *watched.files, report / REPORT]
     forecast = pl.read_parquet(summary / "forecast.parquet", glob=False)
+    actions = pl.read_parquet(summary / "actions.parquet", glob=False)
     delivered = deliver(files, output_folder(settings, "simulate"), settings)
-    return Simulation(forecast, paths, watched, notes, delivered)
+    return Simulation(forecast, actions, paths, watched, notes, delivered)
 
 
 def train(simulator: Simulator, history: Result, origin: datetime) -> Trained:

@@ -7,7 +7,7 @@ from importlib.metadata import version as _version
 from typing import TYPE_CHECKING, Any
 
 from gitevolve import shadowing as _shadowing  # It has to come first.
-from gitevolve.forecasting import backtest, forecast, load_model
+from gitevolve.forecasting import backtest, forecast, forecast_actions, load_model
 from gitevolve.history import load_history
 from models.errors import InvalidPaths, NotEnoughData, NotFitted
 from models.evaluation.baselines import OwnRate, Replay, Resample, Silence
@@ -34,6 +34,7 @@ __all__ = [
     "Silence",
     "backtest",
     "forecast",
+    "forecast_actions",
     "forecast_popularity",
     "load_history",
     "load_model",

@@ -12,6 +12,7 @@ import polars as pl
 from rich.progress import track
 
 from gitevolve.history import Day, start_of
+from models.actions.summary import summarise_actions
 from models.evaluation import backtest as scoring
 from models.evaluation.outside import as_simulator
 from models.history.history import History
@@ -31,6 +32,15 @@ def forecast(
     return table.with_columns(model=pl.lit(model.name), origin=history.end, days=days)
 
 
+def forecast_actions(
+    model: Any, history: History, days: int = 16, paths: int = 100, seed: int = 0
+) -> pl.DataFrame:
+    """Return what a fitted model expects to be opened, closed and merged: actions.parquet."""
+    Request(days=days, paths=paths)
+    table = summarise_actions(history, as_simulator(model).draw(history, days, paths, seed), paths)
+    return table.with_columns(model=pl.lit(model.name), origin=history.end, days=days)
+
+
 def backtest(
     history: History,
     simulators: Iterable[Any] = (),
@@ -40,6 +50,7 @@ def backtest(
     paths: int = 100,
     seed: int = 0,
     origin: Day | None = None,
+    actions: bool = False,
     return_losses: bool = False,
     progress: bool = False,
 ) -> Any:
@@ -55,6 +66,7 @@ def backtest(
         paths: How many futures to sample for each repository.
         seed: The seed of the sampling and of the intervals.
         origin: The first day to score. By default, the windows end with the history.
+        actions: Give the scores of what is opened, closed and merged: action_metrics.parquet.
         return_losses: Return a pair: the metrics, and the losses of each repository and window.
         progress: Show a progress bar.
     """
@@ -76,7 +88,8 @@ def backtest(
     for model in fitted:
         for caveat in model.caveats(scores.losses, days):
             warnings.warn(caveat, stacklevel=2)
-    return (scores.metrics(seed), scores.losses) if return_losses else scores.metrics(seed)
+    metrics = scores.action_metrics(seed) if actions else scores.metrics(seed)
+    return (metrics, scores.actions if actions else scores.losses) if return_losses else metrics
 
 
 def load_model(folder: str | Path) -> Simulator:

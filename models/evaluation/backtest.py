@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from models.errors import NotEnoughData
+from models.evaluation.actions import ActionScorer, ActionTruth, action_metrics
 from models.evaluation.comparison import against_best_baseline
 from models.evaluation.metrics import LOSSES, ks_distance
 from models.evaluation.window import Window
@@ -25,6 +26,7 @@ class Scores(NamedTuple):
 
     losses: pl.DataFrame  # model, origin, repo, key, each of `LOSSES`, and cover80
     gaps: pl.DataFrame  # model (null for the truth), seconds between events, count
+    actions: pl.DataFrame  # key, quantity, crps, cover80, model, origin
 
     @classmethod
     def joined(cls, parts: Iterable["Scores"]) -> "Scores":
@@ -48,6 +50,10 @@ class Scores(NamedTuple):
             .join(compared, on=["model", "metric"], how="left", maintain_order="left")
             .with_columns(pl.selectors.float().round(9), scored=self.losses.height // means.height)
         )
+
+    def action_metrics(self, seed: int) -> pl.DataFrame:
+        """Return a row for each model and each quantity, such as opened issues, that was scored."""
+        return action_metrics(self.actions, BASELINES, seed)
 
     def _gap_distance(self, model: str) -> float | None:
         count, name = pl.col("count"), pl.col("model")
@@ -76,12 +82,16 @@ def score_window(
         parts = baseline_paths(name, window.past, window.days, paths, seed)
         scored[name] = parts, distinct_paths(name, paths)
     losses, gaps = [], [window.true_gaps().with_columns(model=pl.lit(None, pl.String))]
-    for name, forecast in scored.items():
-        own_losses, own_gaps = window.score(*forecast)
+    truth, actions = ActionTruth(window), []
+    for name, (paths_of_model, n) in scored.items():
+        scorer = ActionScorer(truth, n)
+        own_losses, own_gaps = window.score(scorer.watching(paths_of_model), n)
+        actions.append(scorer.losses().with_columns(model=pl.lit(name), origin=window.past.end))
         model, origin = (pl.repeat(value, own_losses.height) for value in (name, window.past.end))
         losses.append(own_losses.select(model.alias("model"), origin.alias("origin"), pl.all()))
         gaps.append(own_gaps.with_columns(model=pl.lit(name)))
-    return Scores(pl.concat(losses, rechunk=True), pl.concat(gaps).sort("model", "seconds"))
+    all_gaps = pl.concat(gaps).sort("model", "seconds")
+    return Scores(pl.concat(losses, rechunk=True), all_gaps, pl.concat(actions, rechunk=True))
 
 
 def backtest(

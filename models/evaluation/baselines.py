@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from models.actions.past import PastActions, action_numbers
+from models.actions.shares import with_recent_actions
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, N_TYPES, UNKNOWN_GROUP, WEEK_SECONDS
 from models.runs import runs
@@ -42,7 +44,8 @@ def _copied(history: History, repos: np.ndarray, starts: np.ndarray, horizon: in
     event, path = np.nonzero((offset >= 0) & (offset < horizon))
     repo, kind = history.repo[rows[event]], history.type[rows[event]]
     time = history.origin + offset[event, path]
-    return Paths(repo, path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
+    action = action_numbers(history.events[rows])[event]
+    return Paths(repo, path, kind, np.full(len(repo), UNKNOWN_GROUP), time, action)
 
 
 def own_rates(history: History, repos: np.ndarray) -> np.ndarray:
@@ -86,6 +89,7 @@ class Baseline(Simulator):
         """Yield only the paths that differ. They are all that scoring needs."""
         horizon, n = days * DAY_SECONDS, self.distinct or paths
         rng, lags = np.random.default_rng([seed, history.origin]), self.lags(horizon)
+        actions, [action_rng] = PastActions.of(history), rng.spawn(1)
         for repos in _parts(history, days, paths):
             to_draw, copies = history.forecast_types[repos], Paths.joined([])
             if lags is not None:
@@ -98,7 +102,7 @@ class Baseline(Simulator):
             counts = rng.poisson((own_rates(history, repos) * to_draw)[:, None] * horizon * pace)
             end = history.origin + horizon
             drawn = Paths.at_uniform_times(repos, counts, history.origin, end, rng)
-            yield Paths.joined([copies, drawn]).in_order()
+            yield Paths.joined([copies, with_recent_actions(drawn, actions, action_rng)]).in_order()
 
 
 class Silence(Baseline):

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from models.actions.vocabulary import ACTIONS, NO_ACTION, OTHER
 from models.errors import InvalidPaths
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, TYPES, UNKNOWN_GROUP
@@ -15,6 +16,7 @@ from models.simulator.paths import Paths
 COLUMNS = ("repo", "path", "type", "created_at")
 PATHS_A_PART = 50_000
 _TYPE_NUMBERS = {name.removesuffix("Event"): number for number, name in enumerate(TYPES)}
+_ACTION_NUMBERS = {name: number for number, name in enumerate(ACTIONS)} | {None: NO_ACTION}
 
 
 class UsersSimulator(Simulator):
@@ -60,12 +62,16 @@ def checked_paths(
     names, end = history.repos["repo"].str.to_lowercase(), history.origin + days * DAY_SECONDS
     repo, kind = pl.col("repo").cast(pl.String), pl.col("type").cast(pl.String)
     path, time = pl.col("path").cast(pl.Float64, strict=False), pl.col("created_at").dt.epoch("s")
+    action = pl.col("action") if "action" in frame.columns else pl.repeat(None, pl.len())
     numbered = frame.select(
         repo=repo.str.to_lowercase().cast(pl.Enum(names), strict=False).to_physical(),
         path=pl.when(path.is_between(0, paths - 1) & (path % 1 == 0)).then(path),
         type=kind.str.strip_suffix("Event").replace_strict(_TYPE_NUMBERS, default=None),
         group=UNKNOWN_GROUP,
         created_at=pl.when(time.is_between(history.origin, end - 1)).then(time),
+        action=action.cast(pl.String)
+        .str.to_lowercase()
+        .replace_strict(_ACTION_NUMBERS, default=OTHER),
     ).cast(pl.Int64)
     rules = {
         "repo": "one of the history's repositories",

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from models.actions.past import action_numbers
 from models.evaluation.metrics import LOSSES, WindowCounts, cover80
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS, N_TYPES
@@ -48,6 +49,7 @@ class Window:
         rows = np.flatnonzero((later.time >= past.origin) & (earlier[later.repo] >= 0))
         zero = np.zeros(len(rows), np.int64)
         real = Paths(earlier[later.repo[rows]], zero, later.type[rows], zero, later.time[rows])
+        real = real._replace(action=action_numbers(later.events[rows]))
         self.truth = self.observed(real.in_order())
         self.actual = WindowCounts(
             *(part[..., 0] for part in self._counts(self.truth, len(past), 1))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from models.actions.past import PastActions
+from models.actions.shares import with_modelled_actions
 from models.counts.daily import DailyCounts
 from models.counts.distribution import draw_counts
 from models.counts.features import Inputs, Windows, describe
@@ -35,6 +37,7 @@ class Block:
     repos: np.ndarray
     inputs: Inputs
     start: Start
+    actions: PastActions
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
     clock, expected = fit_clock(history), history.recent_rates * days
     repos = history.live[np.argsort(-expected[history.live], kind="stable")]
     load = (paths * (1 / PATHS_A_SHARD + expected[repos] / EVENTS_A_SHARD)).clip(1 / REPOS_A_BLOCK)
-    daily = DailyCounts.of(history)
+    daily, actions = DailyCounts.of(history), PastActions.of(history)
 
     def block(rows: np.ndarray) -> Block:
         last = sequences.last[repos[rows]]
@@ -68,7 +71,8 @@ def plan_shards(history: History, sequences: Sequences, days: int, paths: int) -
         start = Start(
             context, sequences.usual_groups(last), silence, sequences.decayed_counts[last]
         )
-        return Block(repos[rows], describe(daily, Windows.after(history, repos[rows], days)), start)
+        inputs = describe(daily, Windows.after(history, repos[rows], days))
+        return Block(repos[rows], inputs, start, actions.take(repos[rows]))
 
     size = max(np.clip(load.sum() / FEWEST_SHARDS, SMALLEST_SHARD, 1), load.sum() / MAX_SHARDS)
     for number, rows in enumerate(runs(load / size)):
@@ -81,10 +85,10 @@ def sample_shard(
 ) -> Iterator[Paths]:
     """Yield the paths of each block of a shard, sorted by repository, path and time."""
     rng = np.random.default_rng([seed, shard.origin, shard.number])
-    end = shard.origin + shard.days * DAY_SECONDS
+    end, [action_rng] = shard.origin + shard.days * DAY_SECONDS, rng.spawn(1)
     for block in shard.blocks:
         with torch.inference_mode():
             drawn = draw_counts(counts(block.inputs), paths, rng)
         steps = sample_events(events, block.start, drawn, shard.clock, shard.origin, end, rng)
-        sampled = Paths.joined(steps)
+        sampled = with_modelled_actions(Paths.joined(steps), block.actions, shard.days, action_rng)
         yield sampled._replace(repo=block.repos[sampled.repo]).in_order()

@@ -73,7 +73,7 @@ class Simulator(BaseModel):
     ) -> pl.DataFrame:
         """Return futures of the `days` after a history, with a row for each event.
 
-        The columns are repo, path, type, group and created_at. A path with no row is empty.
+        The columns are repo, path, type, group, created_at and action. A path with no row is empty.
         """
         Request(days=days, paths=paths)
         return Paths.joined(self.draw(history, days, paths, seed)).to_frame(history.repos["repo"])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from models.actions.vocabulary import ACTIONS, NO_ACTION
 from models.history.history import as_datetime
 from models.history.vocabulary import TYPES, UNKNOWN_GROUP
 
@@ -18,12 +19,14 @@ class Paths(NamedTuple):
     type: np.ndarray
     group: np.ndarray
     time: np.ndarray
+    action: np.ndarray = np.zeros(0, np.int8)  # left out by a simulator that gives none
 
     @classmethod
     def joined(cls, parts: Iterable["Paths"]) -> "Paths":
         """Put parts one after the other."""
-        empty = [np.zeros(0, np.int64)] * len(cls._fields)
-        return cls(*(np.concatenate(field) for field in zip(empty, *parts, strict=True)))
+        empty = cls(*[np.zeros(0, np.int64)] * 5)
+        fields = zip(empty, *(part.filled() for part in parts), strict=True)
+        return cls(*map(np.concatenate, fields))
 
     @classmethod
     def at_uniform_times(
@@ -34,19 +37,26 @@ class Paths(NamedTuple):
         time = start + rng.integers(end - start, size=len(repo))
         return cls(repos[repo], path, kind, np.full(len(repo), UNKNOWN_GROUP), time)
 
+    def filled(self) -> "Paths":
+        """Return the same events, with `NO_ACTION` for each if their actions were left out."""
+        if len(self.action):
+            return self
+        return self._replace(action=np.full(len(self.repo), NO_ACTION, np.int8))
+
     def to_frame(self, names: pl.Series) -> pl.DataFrame:
-        """Return repo, path, type, group and created_at, given the repositories' names."""
-        return pl.DataFrame(self._asdict()).select(
+        """Return repo, path, type, group, created_at and action, given the repositories' names."""
+        return pl.DataFrame(self.filled()._asdict()).select(
             repo=names.gather(self.repo),
             path=pl.col("path").cast(pl.Int32),
             type=pl.Series(TYPES).gather(self.type),
             group=pl.col("group").cast(pl.Int16),
             created_at=as_datetime(pl.col("time")),
+            action=pl.lit(pl.Series([*ACTIONS, None])).gather(pl.col("action")),
         )
 
     def take(self, rows: np.ndarray) -> "Paths":
         """Return some of the events."""
-        return Paths(*(field[rows] for field in self))
+        return Paths(*(field[rows] for field in self.filled()))
 
     def in_order(self) -> "Paths":
         """Return the events sorted by repository, path and time."""

@@ -10,20 +10,21 @@ from storage.tables import cells
 from storage.tables.formats.pieces import read_pieces
 from storage.tables.layout import Layout, Piece
 from storage.tables.times import TimeReader
-from storage.tables.vocabulary import event_type
+from storage.tables.vocabulary import action, event_type
 
 MOST_PATHS = 1000
 _AN_ORIGIN = "the midnight (UTC) at which the event's window starts."
 _NEEDED = ("repo", "path", "type", "created_at")
 _LAYOUT = Layout(
-    {name: name for name in ("model", "origin", *_NEEDED)}, tuple((name,) for name in _NEEDED)
+    {name: name for name in ("model", "origin", "action", *_NEEDED)},
+    tuple((name,) for name in _NEEDED),
 )
 
 
 def read_paths(path: Path) -> pl.DataFrame:
-    """Return model, origin, repo, path, type and created_at.
+    """Return model, origin, repo, path, type, created_at and action.
 
-    Without their columns, the model is named after the file, and the origin is null.
+    Without their columns, the model is named after the file, and origin and action are null.
     """
     times = TimeReader()
     parts = [_convert(piece, times) for piece in read_pieces(path, _LAYOUT)]
@@ -51,4 +52,5 @@ def _convert(piece: Piece, times: TimeReader) -> pl.DataFrame:
         if piece.has(field):
             piece.refuse(~sound.fill_null(False), field, f"is not {wanted}")
     columns = {"origin": origin, "repo": repo, "path": number, "type": kind, "created_at": time}
+    columns["action"] = cells.map_distinct(cells.text(piece, "action"), action)
     return pl.DataFrame({"model": model.fill_null(piece.path.stem), **columns})

@@ -13,6 +13,7 @@ from tasks.runtime.result import Result
 
 _PATHS = pl.Schema(
     {"repo": pl.Int32, "path": pl.Int16, "type": pl.Int8, "group": pl.Int16, "time": pl.Int64}
+    | {"action": pl.Int8}
 )
 
 
@@ -44,7 +45,8 @@ def load_notes(result: Result) -> list[str]:
 def save_paths(parts: Iterable[Paths], out: Path) -> None:
     """Write each part of some paths to a file of its own."""
     for number, part in enumerate(parts):
-        pl.DataFrame(part._asdict()).cast(_PATHS).write_parquet(out / f"paths-{number:06}.parquet")
+        table = pl.DataFrame(part.filled()._asdict()).cast(_PATHS)
+        table.write_parquet(out / f"paths-{number:06}.parquet")
 
 
 def load_paths(shards: Iterable[Result]) -> Iterator[Paths]:

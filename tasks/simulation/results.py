@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 import pyarrow.parquet as pq
 
+from models.actions.summary import summarise_actions
 from models.simulator.paths import Paths
 from models.simulator.summary import summarise_paths
 from storage.schema import TIME
@@ -60,8 +61,11 @@ def collect_inputs(out: Path, sampled: Sampled) -> None:
 
 @stage(name="summarise")
 def summarise(out: Path, sampled: Sampled, days: int, paths: int) -> None:
-    """Write each repository's expected events, with their intervals."""
+    """Write each repository's expected events and actions, with their intervals."""
     history = load_history(sampled.history, sampled.origin)
-    table = summarise_paths(history, load_paths(sampled.shards), days, paths)
-    table = table.with_columns(model=pl.lit(sampled.model), origin=sampled.origin, days=days)
-    table.write_parquet(out / "forecast.parquet")
+    for name, table in (
+        ("forecast", summarise_paths(history, load_paths(sampled.shards), days, paths)),
+        ("actions", summarise_actions(history, load_paths(sampled.shards), paths)),
+    ):
+        table = table.with_columns(model=pl.lit(sampled.model), origin=sampled.origin, days=days)
+        table.write_parquet(out / f"{name}.parquet")

@@ -41,4 +41,5 @@ def pool_scores(out: Path, windows: list[Result], seed: int) -> None:
         )
     )
     scores.metrics(seed).write_parquet(out / "metrics.parquet")
+    scores.action_metrics(seed).write_parquet(out / "action_metrics.parquet")
     scores.losses.rechunk().write_parquet(out / "losses.parquet")

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from flows.cli.outcome import Outcome, Table
+from flows.cli.summaries.actions import summarise_action_scores
 from flows.evaluate import Evaluation, some_windows
 from models.registry import BASELINES
 from models.report.skill import BETTER, UNCLEAR, UNTESTED, WORSE, standings
@@ -37,7 +38,7 @@ def summarise(evaluation: Evaluation) -> Outcome:
         [compared if rows else means],
         evaluation.files,
         details=Outcome(evaluation.details, [means] if rows else []),
-    )
+    ) + summarise_action_scores(evaluation.action_metrics)
 
 
 def _verdict(model: str, losses: list[dict[str, Any]]) -> list[str]:

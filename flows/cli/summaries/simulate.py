@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from flows.cli.outcome import Outcome, Table
+from flows.cli.summaries.actions import summarise_expected_actions
 from flows.cli.summaries.watch import summarise_watch
 from flows.simulate import Simulation
 from models.registry import distinct_paths
@@ -26,6 +27,7 @@ def summarise(simulation: Simulation) -> Outcome:
     size, *warnings = simulation.notes
     return (
         Outcome([_headline(totals)])
+        + summarise_expected_actions(simulation.actions, futures)
         + summarise_watch(simulation.watched)
         + Outcome(
             warnings,

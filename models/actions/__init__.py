@@ -1,0 +1,1 @@
+"""What happens to issues and pull requests: opened, reopened, closed or merged."""
