@@ -57,9 +57,11 @@ def gather(futures: Iterable[PrefectFuture[T]], title: str | None = None) -> lis
     if unfinished := [future for future in futures if not future.state.is_completed()]:
         known = current_run().failures
         ids = [str(future.task_run_id) for future in unfinished]
-        # A task that never started is explained by those before it.
-        upstream = [each for each in list(known.values()) if each.flow_run == flow_run.id]
-        if failures := [known[id_] for id_ in ids if id_ in known] or upstream:
+        failures = [known[id_] for id_ in ids if id_ in known]
+        if not failures and not any(future.state.is_failed() for future in unfinished):
+            # Tasks that never started are explained by those before them.
+            failures = [each for each in list(known.values()) if each.flow_run == flow_run.id]
+        if failures:
             raise _naming(failures) from failures[0].error
     return [future.result() for future in futures]
 

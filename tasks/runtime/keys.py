@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import inspect
 import json
 from collections.abc import Callable
 from datetime import date, time, timedelta
@@ -17,7 +18,7 @@ from tasks.runtime.result import Result, file_digest
 
 
 def cache_key(function: Callable[..., Any], arguments: dict[str, Any]) -> str:
-    """Return a key that covers the function, its code and the content of its arguments."""
+    """Return a key that covers the function, its code, and the values that it takes or captures."""
 
     def describe(value: Any) -> Any:
         kind = type(value)
@@ -52,6 +53,7 @@ def cache_key(function: Callable[..., Any], arguments: dict[str, Any]) -> str:
         return [kind.__qualname__, code_version(kind), describe(fields)]
 
     name = f"{function.__module__}.{function.__qualname__}"
-    call = [name, code_version(function), describe(sorted(arguments.items()))]
+    captured = [cell.cell_contents for cell in inspect.unwrap(function).__closure__ or ()]
+    call = [name, code_version(function), describe(captured), describe(sorted(arguments.items()))]
     digest = hashlib.sha256(json.dumps(call).encode()).hexdigest()
     return f"{function.__name__}-{digest[:32]}"

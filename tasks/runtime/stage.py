@@ -5,6 +5,7 @@ import inspect
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
@@ -90,11 +91,13 @@ def _compute(
     write: Callable[..., None], inputs: dict[str, Any], in_worker: bool, resumable: bool
 ) -> Result:
     run, key, transaction = current_run(), cache_key(write, inputs), get_transaction()
-    assert transaction is not None
+    context = TaskRunContext.get()
+    assert transaction is not None and context is not None
     # The record is written below instead, under the lock, so that a run that waits there finds it.
     transaction.write_on_commit = False
     may_reuse = transaction.key == key and not transaction.overwrite
-    with run.alone(key, f"computing {task_run.name}"):
+    # In a user's own flow, no `running` has told `clean` that the cache is in use.
+    with run.cache.in_use(), run.alone(key, f"computing {task_run.name}"):
         if may_reuse and (result := _recorded(run.cache, key)):
             return result
         draft = run.cache.draft(key)
@@ -108,7 +111,9 @@ def _compute(
         result = run.cache.publish(draft)
         # If code or an input file was edited meanwhile, the key may not describe what ran.
         if cache_key(write, inputs) == key:
-            _records(run.cache).write(result, key)
+            lifetime = context.task.cache_expiration
+            expiration = None if lifetime is None else datetime.now(UTC) + lifetime
+            _records(run.cache).write(result, key, expiration)
     return result
 
 

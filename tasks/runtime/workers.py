@@ -13,6 +13,7 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend import get_context
+from loky.process_executor import TerminatedWorkerError
 
 from tasks.runtime.failure import WorkerDied
 from tasks.runtime.progress import SECONDS_BETWEEN_UPDATES, logger
@@ -76,6 +77,8 @@ class Workers:
             return worker.run(job)
         except BrokenProcessPool as error:
             is_usable = False
+            if not isinstance(error, TerminatedWorkerError):
+                raise  # A job or its error could not be unpickled.
             raise WorkerDied(
                 "A worker process died. The usual cause is too little memory: try fewer workers "
                 "(--workers)."

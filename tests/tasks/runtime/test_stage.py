@@ -1,16 +1,20 @@
 import os
 import shutil
 import threading
+import time
 from contextlib import suppress
 from contextvars import copy_context
+from datetime import timedelta
 
 import pytest
-from prefect import Task, flow, unmapped
+from prefect import Task, flow, task, unmapped
 
 from flows.cli.progress import showing_progress
 from storage.errors import InputError
-from tasks.runtime.futures import gather
+from tasks.runtime.cache import Cache
+from tasks.runtime.futures import TasksFailed, gather
 from tasks.runtime.run import running
+from tasks.runtime.stage import stage
 from tests.tasks.runtime import toy
 from tests.waiting import eventually
 
@@ -174,3 +178,49 @@ def test_an_interruption_cancels_the_tasks(stages, source, tmp_path):
 def test_an_argument_that_cannot_be_hashed_is_refused_rather_than_ignored(stages):
     with pytest.raises(TypeError, match="load cannot be cached"):
         toy.load(object())
+
+
+def test_a_result_expires_when_prefect_is_told_so(stages, source):
+    brief = toy.load.with_options(cache_expiration=timedelta(microseconds=1))
+    assert [brief(source, return_state=True).name for _ in range(2)] == ["Completed"] * 2
+
+
+def test_stages_from_one_function_are_told_apart_by_what_they_captured(stages):
+    def writer_of(text):
+        @stage(in_worker=False)
+        def write(out):
+            (out / "text").write_text(text)
+
+        return write
+
+    assert [(writer_of(text)() / "text").read_text() for text in "ab"] == ["a", "b"]
+
+
+def test_an_error_that_cannot_leave_its_worker_is_not_blamed_on_memory(stages):
+    @flow
+    def failing():
+        gather([toy.raise_unpicklable.submit()])
+
+    with pytest.raises(TasksFailed, match="un-serialize"):
+        failing()
+
+
+def test_a_tasks_own_error_is_not_replaced_by_an_earlier_one(stages, tmp_path):
+    @flow
+    def goes_on_after_a_failure():
+        toy.count(str(tmp_path), return_state=True)
+        gather([task(lambda: 1 / 0).submit()])
+
+    with pytest.raises(ZeroDivisionError):
+        goes_on_after_a_failure()
+
+
+def test_clean_spares_a_stage_at_work_in_a_users_flow(prefect_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITEVOLVE_WORKSPACE", str(tmp_path))
+
+    @stage(in_worker=False)
+    def cleaned_meanwhile(out):
+        (out / "text").write_text("kept")
+        Cache(out.parents[1]).clean(time.time() + 60)
+
+    assert (cleaned_meanwhile() / "text").read_text() == "kept"

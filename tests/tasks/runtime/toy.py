@@ -53,3 +53,15 @@ def inspect_worker(out):
         advance()
     say("[red]hello[/red] :smile:")
     (out / "seen.txt").write_text(f"{os.getpid()} {polars.thread_pool_size()}")
+
+
+class TwoPartError(Exception):
+    """Pickle cannot rebuild it, as is so of the errors of many libraries."""
+
+    def __init__(self, what, why):
+        super().__init__(f"{what}: {why}")
+
+
+@stage()
+def raise_unpicklable(out):
+    raise TwoPartError("the file", "unreadable")
