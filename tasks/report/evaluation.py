@@ -34,6 +34,8 @@ def report_evaluation(
     models = list(dict.fromkeys(sampled.model for sampled in samples))
     own = [sampled for sampled in samples if sampled.model == models[0]]
     metrics = pl.read_parquet(pooled / "metrics.parquet", glob=False)
+    actions = pl.read_parquet(pooled / "action_metrics.parquet", glob=False)
+    actions = actions.rename({"quantity": "metric", "crps": "value"})
     losses = pl.read_parquet([score / "losses.parquet" for score in scores], glob=False)
     rival = metrics.filter(metric="count_crps")["best_baseline"][0]
 
@@ -71,6 +73,7 @@ def report_evaluation(
         "first_size": first_size,
         "rival": rival,
         "standings": {model: standings(metrics, model).to_dicts() for model in models},
+        "action_standings": {model: standings(actions, model).to_dicts() for model in models},
         "lost": records.filter(pl.col("excess") > 0)["repo"].to_list(),
         "scored": records["windows"].sum(),
         "inside": records["held"].sum(),

@@ -21,6 +21,13 @@ SCORES = {
     "cover80": Score("80% ranges that held", "among active repositories", "should be 80%"),
     "brier_year": Score("A year without development", "Brier score", "0 to 1"),
     "brier_quarter": Score("90 days without development", "Brier score", "0 to 1"),
+    "issues_opened": Score("New issues", "CRPS", "issues"),
+    "issues_closed": Score("Issues closed", "CRPS", "issues"),
+    "issue_backlog_change": Score("Change in open issues", "CRPS", "issues"),
+    "pull_requests_opened": Score("New pull requests", "CRPS", "pull requests"),
+    "pull_requests_merged": Score("Pull requests merged", "CRPS", "pull requests"),
+    "pull_requests_closed": Score("Pull requests closed or merged", "CRPS", "pull requests"),
+    "pull_request_backlog_change": Score("Change in open pull requests", "CRPS", "pull requests"),
 }
 
 MODELS = {

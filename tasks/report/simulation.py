@@ -10,6 +10,7 @@ from models.registry import BASELINES
 from models.report.skill import standings
 from models.simulator.summary import TOTAL
 from models.watch.names import TYPE_WORDS
+from tasks.report.glossary import SCORES
 from tasks.report.page import PageContent, Remarks, write_page
 from tasks.report.repo_details import charted_repos, descriptions, details_content
 from tasks.report.watchlist import COLUMNS, development_content, watchlist_content
@@ -67,7 +68,21 @@ def report_simulation(
         details_content(
             sampled, history, charted, forecast, load_paths(sampled.shards), days, paths
         ),
-        PageContent(shown=shown),
+        PageContent(
+            data={"actions": _actions(summary, history.repos["repo"][charted])}, shown=shown
+        ),
+    )
+
+
+def _actions(summary: Result, repos: pl.Series) -> pl.DataFrame:
+    """Return what will be opened, closed and merged, for those of `repos` where anything may be."""
+    subjects = {name: score.subject for name, score in SCORES.items()}
+    figures = pl.struct(pl.col("quantity").replace(subjects), "q10", "q50", "q90")
+    return (
+        read_table(summary, "actions")
+        .filter(pl.col("repo").is_in(repos.implode()), (pl.max("q90") > 0).over("repo"))
+        .group_by("repo", maintain_order=True)
+        .agg(quantities=figures)
     )
 
 

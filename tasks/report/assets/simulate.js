@@ -2,7 +2,7 @@
 
 loadData().then((data) => {
   const span = counted(data.days, "day");
-  const detailsOf = byRepo(data.details);
+  const [detailsOf, actionsOf] = [data.details, data.actions].map((rows) => byRepo(rows));
   const events = {
     title: "Events",
     note: `next ${span}`,
@@ -30,6 +30,7 @@ loadData().then((data) => {
           element("h3", {}, `The next ${span}`),
           cards(forecastCards(data, row)),
         ],
+        actionsFigure(data, actionsOf(row.repo)),
         details ? forecastFigures(data, details) : hasHistory && muted(NO_CHARTS),
       ];
     },
@@ -39,6 +40,17 @@ loadData().then((data) => {
 // "0 to 0" would hide that some of the futures have events.
 function rangeText({ mean, q10, q90, p_quiet: quiet }) {
   return q90 === 0 && mean > 0 ? `${chance(1 - quiet)} chance of any` : interval(q10, q90);
+}
+
+function actionsFigure(data, actions) {
+  if (!actions) return null;
+  const hasRange = data.futures > 1;
+  const rows = actions.quantities.map(({ quantity, q10, q50, q90 }) =>
+    present([quantity, number(q50), hasRange && (q10 || q90 ? interval(q10, q90) : "rarely any")]),
+  );
+  const table = plainTable(present(["What", "Median", hasRange && "80% range"]), rows);
+  const caption = "These were not tried on the past here; evaluate scores them.";
+  return figure("Issues and pull requests", caption, table);
 }
 
 function forecastCards(data, row) {

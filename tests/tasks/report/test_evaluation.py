@@ -22,12 +22,12 @@ MINE = "<i>mine</i>"
 
 @pytest.fixture(scope="module")
 def evaluate(run, tmp_path_factory):
-    """`a/N` has N pushes every day, so replay is perfect. `a/late` appears in the first window."""
+    """`a/N` has N new issues a day, so replay is perfect. `a/late` begins in the first window."""
     events = [
-        event(f"a/{count}", number + push / 100)
+        event(f"a/{count}", number + issue / 100, "IssuesEvent", action="opened")
         for count in range(1, 17)
         for number in range(84)
-        for push in range(count)
+        for issue in range(count)
     ]
     events += [event("a/late", number) for number in range(70, 84)]
     store = Store(Workspace(tmp_path_factory.mktemp("store")))
@@ -65,6 +65,8 @@ def test_several_models_are_judged_and_the_worst_losses_come_first(read, evaluat
     expect(verdict).to_contain_text("in 17 repositories of 17, most of all in a/16, a/15, a/14.")
     expect(verdict).to_contain_text("before the first window has 16 repositories")
     expect(verdict).to_contain_text("in 0 of 33 forecasts")
+    new_issues = page.locator("#trust tr", has_text="New issues").first
+    expect(new_issues.locator("td").last).to_have_text("worse")
     first = page.locator("#table tbody tr").first
     expect(first.locator("td")).to_have_text(
         ["a/16", "224", "112.00", "0.00", "112.00worse", "0 of 2"]

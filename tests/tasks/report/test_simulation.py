@@ -64,8 +64,10 @@ def store(tmp_path_factory):
         for push in range(count)
     ]
     events.append(event("b/surge", 1, actor="ann"))
+    events += [event("a/1", n, "IssuesEvent", action="opened") for n in range(563, END)]
     fact = {"repo": ODD, "description": MARKUP, "observed_at": day(0), "timeless": True}
     coverage = [covers(*span, type="PushEvent") for span in OBSERVED]
+    coverage += [covers(*span, type="IssuesEvent") for span in OBSERVED]
     store = Store(Workspace(tmp_path_factory.mktemp("store")))
     store.add(batch("api", "api", events, coverage, repo_facts=frame(REPO_FACTS, [fact])))
     return store
@@ -105,10 +107,11 @@ def names(page):
     return page.locator("#table .repo")
 
 
-def test_the_verdict_names_what_to_look_at_and_leads_to_it(read, report):
+def test_the_verdict_names_what_to_look_at_and_leads_to_it(read, report, simulated):
+    at_risk = simulated[2].rows.filter(section="at risk")["repo"].to_list()
     page = read(report)
     verdict = page.locator("#verdict")
-    expect(verdict).to_contain_text("may go a year without development: b/fading, b/surge.")
+    expect(verdict).to_contain_text(f"may go a year without development: {', '.join(at_risk[:3])}")
     expect(verdict).to_contain_text("The last year's data has 1 gap.")
     expect(verdict).to_contain_text("It was not tried on the past")
     expect(names(page).first).to_have_text("b/fading")
@@ -123,7 +126,7 @@ def test_the_verdict_names_what_to_look_at_and_leads_to_it(read, report):
         verdict.locator("p", has_text=sentence).locator("[data-show]").last.click()
         expect(names(page)).to_have_text(repos)
     page.get_by_label("Show").select_option("at risk")
-    expect(names(page)).to_have_text(["b/fading", "b/surge"])
+    expect(names(page)).to_have_text(at_risk)
 
 
 def test_the_claim_is_about_merges_where_no_push_was_observed(read, run, tmp_path):
@@ -168,6 +171,12 @@ def test_a_range_of_nothing_gives_way_to_the_chance_of_any_event(read, report, s
     page = read(report)
     page.get_by_role("searchbox").fill(row["repo"])
     expect(page.locator("#table td").last).to_have_text(f"0{1 - row['p_quiet']:.0%} chance of any")
+
+
+def test_new_issues_are_those_of_the_file(read, report, simulated):
+    [row] = pl.read_parquet(simulated[1] / "actions.parquet").filter(repo="a/1").to_dicts()
+    shown = read(report, "#repo=a/1").locator("dialog tr", has_text="New issues").locator("td")
+    expect(shown).to_have_text(["New issues", str(row["q50"]), f"{row['q10']} to {row['q90']}"])
 
 
 def test_one_press_of_back_leaves_after_any_number_of_repositories(read, report):
