@@ -12,7 +12,9 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from flows.server.guard import is_loopback
 from flows.server.process import NO_TELEMETRY, PASSWORD, require_free_space, server_process
+from flows.server.proxies import reach_directly, spell_out_socks
 from storage.atomic import replacing
 from storage.errors import InputError
 from storage.workspace import Workspace
@@ -30,17 +32,20 @@ def connected(workspace: Workspace) -> Iterator[Callable[[], None]]:
     with ExitStack() as stack:
         stack.enter_context(in_empty_folder())
         wait = check_connection
-        if not os.environ.get(API):
-            if api := _served(workspace):
-                point_at(workspace, api)
-            else:
-                password = f"gitevolve:{secrets.token_hex()}"
-                server = stack.enter_context(
-                    server_process(workspace.prefect, temporary=True, password=password)
-                )
-                point_at(workspace, server.api, password)
-                stack.callback(send_what_is_queued)
-                wait = server.wait
+        if named := os.environ.get(API):
+            spell_out_socks()
+            if is_loopback(urlsplit(named).hostname or ""):
+                reach_directly(named)
+        elif api := _served(workspace):
+            point_at(workspace, api)
+        else:
+            password = f"gitevolve:{secrets.token_hex()}"
+            server = stack.enter_context(
+                server_process(workspace.prefect, temporary=True, password=password)
+            )
+            point_at(workspace, server.api, password)
+            stack.callback(send_what_is_queued)
+            wait = server.wait
         try:
             yield wait
         except Exception as error:
@@ -65,15 +70,8 @@ def point_at(workspace: Workspace, api: str, password: str | None = None) -> Non
     os.environ.update({"PREFECT_HOME": str(workspace.prefect), API: api})
     if password:
         os.environ[CLIENT_PASSWORD] = password
-    # A proxy cannot reach this machine's loopback.
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    if direct != "*":
-        both = ",".join(filter(None, [direct, urlsplit(api).hostname]))
-        os.environ.update(no_proxy=both, NO_PROXY=both)
-    # Desktops write socks:// for SOCKS 5, and httpx then refuses even requests that need no proxy.
-    for name, value in os.environ.items():
-        if name.lower().endswith("_proxy") and value.startswith("socks://"):
-            os.environ[name] = value.replace("socks", "socks5", 1)
+    reach_directly(api)
+    spell_out_socks()
 
 
 def check_connection() -> None:
@@ -133,7 +131,10 @@ def _serving_lock(workspace: Workspace) -> FileLock:
 
 
 def _served(workspace: Workspace) -> str | None:
-    """A command that cannot use it starts its own on the same database, so the UI sees the run."""
+    """Return the address of a running `serve`, if this command may use it.
+
+    One that may not starts its own server on the same database, so the UI still sees the run.
+    """
     try:
         notice = json.loads((workspace.prefect / "serving.json").read_text())
         with _serving_lock(workspace).acquire(blocking=False):
