@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from rich.progress import track
 
 from gitevolve.history import Day, start_of
 from models.actions.summary import summarise_actions
@@ -81,6 +80,8 @@ def backtest(
         )
     histories = history.as_of(bounds)
     if progress:
+        from rich.progress import track  # Its import draws from the user's `random`.
+
         histories = iter(track(histories, "Backtesting", total=len(bounds), transient=True))
     past = next(histories)
     fitted = [model.fit(past) for model in models]
@@ -97,5 +98,13 @@ def load_model(folder: str | Path) -> Simulator:
     folder = Path(folder)
     if not (folder / SETTINGS_FILE).is_file():
         raise InputError(f"{folder} has no {SETTINGS_FILE}. Give a folder that `save` wrote.")
-    record = json.loads((folder / SETTINGS_FILE).read_text())
-    return SIMULATORS[record["model"]](**record["settings"]).restored(folder)
+    try:
+        record = json.loads((folder / SETTINGS_FILE).read_text())
+        name, settings = record["model"], record["settings"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / SETTINGS_FILE} is damaged. Save the model again.") from error
+    if name not in SIMULATORS:
+        raise InputError(
+            f"{folder} holds a model named {name!r}. This version loads {', '.join(SIMULATORS)}."
+        )
+    return SIMULATORS[name](**settings).restored(folder)

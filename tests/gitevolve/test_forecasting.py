@@ -164,6 +164,20 @@ def test_importing_loads_neither_torch_nor_prefect(tmp_path):
     assert (ran.stdout.strip(), ran.stderr) == (b"set()", b"")
 
 
+def test_importing_leaves_a_seeded_generator_alone(tmp_path):
+    code = "import random; random.seed(1); import gitevolve; print(random.random())"
+    assert float(python(code, tmp_path).stdout) == random.Random(1).random()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [('{"mod', "is damaged"), ('{"model": "x", "settings": {}}', "named 'x'")]
+)
+def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, text, message):
+    (tmp_path / "simulator.json").write_text(text)
+    with pytest.raises(gitevolve.InputError, match=message):
+        gitevolve.load_model(tmp_path)
+
+
 def test_a_users_own_models_module_is_named(tmp_path):
     (tmp_path / "models.py").write_text("print('my own')")
     ran = python("import gitevolve", tmp_path)
