@@ -82,6 +82,7 @@ class Baseline(Simulator):
         return None
 
     def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Yield the distinct paths, repeated until there are `paths` of them."""
         for part in self.draw_distinct(history, days, paths, seed):
             yield part.repeated(self.distinct or paths, paths)
 
@@ -112,6 +113,7 @@ class Silence(Baseline):
     distinct = 1
 
     def draw_distinct(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Yield nothing, since no path has an event."""
         return iter(())
 
 
@@ -122,6 +124,7 @@ class Replay(Baseline):
     distinct = 1
 
     def lags(self, horizon: int) -> np.ndarray:
+        """Look at the last window first, and then at earlier ones on the same weekdays."""
         return np.append(horizon, _same_weekday(horizon))
 
 
@@ -132,6 +135,7 @@ class Resample(Baseline):
     distinct = 12
 
     def lags(self, horizon: int) -> np.ndarray:
+        """Look at the earlier windows that start on the same weekday."""
         return _same_weekday(horizon)
 
 

@@ -25,10 +25,12 @@ class UsersSimulator(Simulator):
     own: Any
 
     def fit(self, history: History) -> Self:
+        """Fit the user's object, whose `fit` may return a fitted copy or change it in place."""
         fitted = self.own.fit(history)
         return self.model_copy(update={"own": fitted}) if hasattr(fitted, "sample") else self
 
     def draw(self, history: History, days: int, paths: int, seed: int) -> Iterator[Paths]:
+        """Yield the paths that the user's `sample` returns, after checking them."""
         frame = self.own.sample(history, days=days, paths=paths, seed=seed)
         return checked_paths(self.name, pl.DataFrame(frame), history, days, paths)
 

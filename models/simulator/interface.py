@@ -144,6 +144,7 @@ class NeuralSimulator(Simulator):
         return self
 
     def learned_types(self) -> dict[str, type]:
+        """Return the classes of the user groups and the embeddings, by name."""
         from models.repos.embeddings import RepoEmbeddings
         from models.users.groups import UserGroups
 
