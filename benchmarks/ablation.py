@@ -59,7 +59,7 @@ def main() -> None:
         users = fit_groups(past, GroupSettings(), seed)
         repos = fit_embeddings(past, GraphSettings(), seed)
         before, after = (
-            variants(users.at_first_sight(each, past), users.activity, repos.of(each))
+            variants(each, users.at_first_sight(each, past), users.activity, repos.of(each))
             for each in (past, later)
         )
         for name, sequences in before.items():

@@ -36,7 +36,8 @@ def count_quantities(part: Paths, paths: int) -> tuple[np.ndarray, np.ndarray, n
         sum(sign * counts[:, each.subject, action] for action, sign in each.terms.items())
         for each in QUANTITIES.values()
     ]
-    unnamed = counts[:, :, NO_ACTION].any(axis=2) & ~counts[:, :, :NO_ACTION].any(axis=(2, 3))
+    named = counts[:, :, :NO_ACTION].sum(axis=(2, 3))
+    unnamed = (counts[:, :, NO_ACTION].sum(axis=2) > 0) & (named == 0)
     return repos, np.stack(values, 1), unnamed[:, [each.subject for each in QUANTITIES.values()]]
 
 

@@ -5,7 +5,7 @@ import inspect
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
@@ -17,6 +17,7 @@ from prefect.results import ResultStore
 from prefect.runtime import task_run
 from prefect.serializers import JSONSerializer
 from prefect.transactions import get_transaction
+from prefect.types import DateTime
 
 from tasks.runtime.cache import Cache, fill_draft
 from tasks.runtime.futures import submittable
@@ -112,7 +113,7 @@ def _compute(
         # If code or an input file was edited meanwhile, the key may not describe what ran.
         if cache_key(write, inputs) == key:
             lifetime = context.task.cache_expiration
-            expiration = None if lifetime is None else datetime.now(UTC) + lifetime
+            expiration = None if lifetime is None else DateTime.now(UTC) + lifetime
             _records(run.cache).write(result, key, expiration)
     return result
 
