@@ -14,6 +14,7 @@ from flows.simulate import sample, train
 from models.errors import NotEnoughData
 from models.history.vocabulary import MAX_HORIZON_DAYS
 from models.simulator.interface import Request
+from models.wording import counted
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
@@ -136,4 +137,4 @@ def _select(settings: EvaluateSettings, bounds: list[datetime]) -> tuple[list[Re
 
 def some_windows(windows: int, days: int) -> str:
     """Put a number of windows and their length into words."""
-    return f"{windows} window{'s' * (windows > 1)} of {days} day{'s' * (days > 1)}"
+    return f"{counted(windows, 'window')} of {counted(days, 'day')}"

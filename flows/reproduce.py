@@ -14,6 +14,7 @@ from models.paper.simulator import Paper
 from models.paper.variants import UNTRAINED, VARIANTS
 from models.registry import DEFAULT_MODEL, PAPER
 from models.simulator.count_first import CountFirst
+from models.wording import counted
 from storage.days import midnight
 from storage.errors import InputError
 from storage.store.store import Store
@@ -139,6 +140,6 @@ def _set_up(settings: ReproduceSettings, trial: Trial) -> str:
     grouped = "profiles and behaviour" if behaviour else "profiles alone"
     return (
         f"Learned from {settings.since} on, and tested from {settings.origin} to {last}. Each of "
-        f"the paper's networks had {paper.epochs} epoch{'s' * (paper.epochs > 1)}{cap}. Users are "
+        f"the paper's networks had {counted(paper.epochs, 'epoch')}{cap}. Users are "
         f"grouped by their {grouped}."
     )

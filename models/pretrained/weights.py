@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from models.errors import NotEnoughData
+from models.wording import repositories
 
 SHIPPED = Path(__file__).parent / "shipped"
 SEEN = ("repo", "first_day", "last_day")
@@ -62,7 +63,7 @@ class Overlap:
         """Return the sentence that a backtest must show, or nothing if there is no overlap."""
         if not self.seen_windows:
             return []
-        repos = "1 repository" if self.seen_repos == 1 else f"{self.seen_repos:,} repositories"
+        repos = repositories(self.seen_repos)
         return [
             f"The pretrained weights saw {self.seen_windows:,} of the {self.windows:,} scored "
             f"windows ({self.seen_windows / self.windows:.0%}, in {repos}) in training, so this "

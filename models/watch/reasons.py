@@ -17,6 +17,7 @@ from models.watch.names import (
     STATES,
     UNOBSERVED,
 )
+from models.wording import counted
 
 Row = dict[str, Any]
 
@@ -38,7 +39,7 @@ def _sentences(row: Row) -> Iterator[str]:
             share = "all" if row["top_share"] == 1 else f"{row['top_share']:.0%}"
             yield f"{row['top_maintainer']} did {share} of the last year's work."
         if row["user_events"] and not row["development_days"]:
-            events = _counted(row["user_events"], "other event")
+            events = counted(row["user_events"], "other event")
             yield f"It had {events} by people in the last {QUIET_DAYS} days."
 
 
@@ -58,7 +59,7 @@ def _unobserved(row: Row) -> str:
 def _pace(row: Row) -> str:
     verb = "Merged" if row["merges_only"] else "Developed"
     if row["state"] == NEW:
-        return f"{verb} on {_counted(row['development_days'], 'day')} since it first appeared."
+        return f"{verb} on {counted(row['development_days'], 'day')} since it first appeared."
     whole = row["observed_days"] == QUIET_DAYS
     span = f"the last {QUIET_DAYS} days" if whole else f"{row['observed_days']} observed days"
     pace = f"{verb} on {row['development_days']} of {span}"
@@ -88,9 +89,5 @@ def _pause(row: Row) -> str:
 
 def _span(days: int) -> str:
     if days < 60:
-        return _counted(days, "day")
+        return counted(days, "day")
     return f"{days / 30.44:.0f} months" if days < 730 else f"{days / 365.25:.1f} years"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

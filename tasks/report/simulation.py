@@ -10,11 +10,12 @@ from models.registry import BASELINES
 from models.report.skill import standings
 from models.simulator.summary import TOTAL
 from models.watch.names import TYPE_WORDS
+from models.wording import counted
 from tasks.report.glossary import SCORES
 from tasks.report.page import PageContent, Remarks, write_page
 from tasks.report.repo_details import charted_repos, descriptions, details_content
 from tasks.report.watchlist import COLUMNS, development_content, watchlist_content
-from tasks.report.wording import counted, mean, percent
+from tasks.report.wording import mean, percent
 from tasks.runtime.result import Result
 from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths, profiled_bots

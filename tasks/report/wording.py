@@ -4,6 +4,7 @@ from datetime import date
 
 from markupsafe import Markup
 
+from models.wording import counted, repositories
 from tasks.report.glossary import MODELS, SCORES, Score
 
 
@@ -52,11 +53,6 @@ def period(first: date, last: date) -> str:
     return day(last) if day(first) == day(last) else f"{start} to {day(last)}"
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    """Write a count with its noun, in the singular or the plural."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 FILTERS = {
     "number": number,
     "mean": mean,
@@ -67,7 +63,7 @@ FILTERS = {
     "day": day,
     "until": period,
     "counted": counted,
-    "repos": lambda count: counted(count, "repository", "repositories"),
+    "repos": repositories,
     "score": lambda name: SCORES.get(name, Score(name, "", "")),
     "meaning": lambda name: MODELS.get(name, "a model of your own"),
 }

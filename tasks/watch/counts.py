@@ -6,6 +6,7 @@ import polars as pl
 
 from models.registry import BASELINES, DEFAULT_MODEL
 from models.simulator.summary import TOTAL
+from models.wording import counted
 from tasks.runtime.result import Result
 from tasks.runtime.stage import stage
 from tasks.simulation.files import load_history, load_paths
@@ -59,7 +60,7 @@ def _alarm_notes(rows: pl.DataFrame, model: str, days: int) -> list[str]:
     if judged := rows["surprise"].count():
         surges, drops = ((rows["alarm"] == alarm).sum() for alarm in ("surge", "drop"))
         return [
-            f"In the last {days} day{'s' * (days > 1)}, {surges:,} of {judged:,} repositories "
+            f"In the last {counted(days, 'day')}, {surges:,} of {judged:,} repositories "
             f"surged and {drops:,} dropped."
         ]
     if model in BASELINES:

@@ -1,6 +1,7 @@
 """What `fetch` tells its user."""
 
 from flows.cli.outcome import Outcome, Table
+from models.wording import counted
 from storage.github.fetch import Fetched, FetchedRepo
 
 MOST_SHOWN = 10
@@ -12,8 +13,8 @@ def summarise(fetched: Fetched) -> Outcome:
     more_problems, more_rows = fetched.problems[MOST_SHOWN:], rows[MOST_SHOWN:]
     notes = [
         f"Stored {sum(row.events for row in rows):,} new events and "
-        f"{sum(row.star_days for row in rows):,} days of stars, in {fetched.requests:,} "
-        f"{'request' if fetched.requests == 1 else 'requests'}.",
+        f"{sum(row.star_days for row in rows):,} days of stars, in "
+        f"{counted(fetched.requests, 'request')}.",
         *fetched.problems[:MOST_SHOWN],
     ]
     if more_problems:

@@ -2,6 +2,7 @@
 
 from flows.cli.outcome import Outcome, Table
 from flows.pretrain import Pretraining
+from models.wording import repositories
 
 COMMANDS = {"counts": "simulate", "popularity": "popularity", "risk": "check"}
 
@@ -10,7 +11,7 @@ def summarise(pretraining: Pretraining) -> Outcome:
     """Say what each model saw, and how the count head did on repositories that it did not see."""
     folder = pretraining.files[0].parent
     notes = [
-        f"The {model} weights learned from {_repositories(len(card['seen']))}. Use them with "
+        f"The {model} weights learned from {repositories(len(card['seen']))}. Use them with "
         f"`gitevolve {COMMANDS[model]} --weights {folder}`."
         for model, card in pretraining.cards.items()
     ]
@@ -20,7 +21,3 @@ def summarise(pretraining: Pretraining) -> Outcome:
     ]
     title = "The count head's sources, and its error on held-out repositories (untrained = 1)"
     return Outcome(notes, [Table(title, rows)] if rows else [], pretraining.files)
-
-
-def _repositories(number: int) -> str:
-    return "one repository" if number == 1 else f"{number:,} repositories"

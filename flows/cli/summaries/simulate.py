@@ -11,6 +11,7 @@ from flows.cli.summaries.watch import summarise_watch
 from flows.simulate import Simulation
 from models.registry import distinct_paths
 from models.simulator.summary import TOTAL
+from models.wording import counted
 from tasks.report.wording import chance, mean
 
 REPOS_SHOWN = 5
@@ -42,11 +43,10 @@ def _headline(totals: pl.DataFrame) -> str:
     origin, last = totals["origin"][0], totals["origin"][0] + timedelta(totals["days"][0] - 1)
     where = f"{totals.height:,} repositories" if totals.height > 1 else totals["repo"][0]
     age = (datetime.now(UTC) - origin).days
+    stale = f" It starts {counted(age, 'day')} ago." if age > 0 else ""
     return (
         f"Forecast for {origin:%Y-%m-%d} to {last:%Y-%m-%d}: about "
-        f"{mean(float(totals['mean'].sum()))} events in {where}."
-        + f" It starts {age:,} day{'s' * (age > 1)} ago."
-        * (age > 0)
+        f"{mean(float(totals['mean'].sum()))} events in {where}.{stale}"
     )
 
 

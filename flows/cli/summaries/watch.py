@@ -6,8 +6,9 @@ import polars as pl
 
 from flows.cli.outcome import Outcome, Table
 from models.watch.names import AT_RISK, CLOSED, HIGH, MISSING, SILENT, TYPE_WORDS, UNKNOWN
+from models.wording import repositories
 from storage.names import some_names
-from tasks.report.wording import chance, counted, mean, percent
+from tasks.report.wording import chance, mean, percent
 from tasks.watch.results import Watched
 
 ROWS_SHOWN = 10
@@ -59,7 +60,7 @@ def _headlines(rows: pl.DataFrame) -> list[str]:
     ]
     if set(sizes) == {UNKNOWN}:  # zeros would read as good news
         parts = ["too little development was observed lately to judge any"]
-    notes = [f"Of {counted(rows.height, 'repository', 'repositories')}: {'; '.join(parts)}."]
+    notes = [f"Of {repositories(rows.height)}: {'; '.join(parts)}."]
     if merges := rows["merges_only"].sum():
         notes.append(f"For {merges:,} of them, only merges could be seen, and not pushes.")
     abrupt = pl.col("attention").str.contains("data ends abruptly")
