@@ -51,7 +51,9 @@ def details_content(
     if sampled.embeddings:
         from models.report.similar import most_similar
 
-        nearest = most_similar(load_embeddings(sampled.embeddings).of(history)[repos])
+        nearest = most_similar(
+            history, repos, load_embeddings(sampled.embeddings).of(history)[repos]
+        )
         table = table.with_columns(similar=pl.Series(nearest.tolist(), dtype=pl.List(pl.Int32)))
     shown = {"model": sampled.model, "days": days, "futures": distinct_paths(sampled.model, paths)}
     data = {

@@ -72,6 +72,6 @@ function similarFigure(data, { similar }) {
   const rows = similar
     .map((at) => data.details[at])
     .map((other) => [repoLink(other.repo), isForecast(other) && number(sum(other.mean))]);
-  const caption = "As the model sees them, from their descriptions and their links.";
+  const caption = "By their names and descriptions, and the people whom they share.";
   return figure("Most similar", caption, plainTable(["Repository", "Events on average"], rows));
 }

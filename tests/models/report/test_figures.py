@@ -9,7 +9,6 @@ from models.report.development import PEOPLE_SHOWN, development_charts
 from models.report.futures import FAN, condense
 from models.report.repo_details import counted_types
 from models.report.roles import describe_groups
-from models.report.similar import most_similar
 from models.report.skill import standings
 from models.simulator.paths import Paths
 from models.watch.activity import DevelopmentLog
@@ -66,14 +65,6 @@ def test_groups_are_named_by_what_their_members_do():
         "Regulars who mostly comment and push",
     ]
     assert len(roles.words) == 4
-
-
-def test_the_similar_are_the_others_with_the_highest_cosine():
-    vectors = np.random.default_rng(0).normal(size=(30, 4))
-    lengths = np.linalg.norm(vectors, axis=1)
-    cosines = vectors @ vectors.T / np.outer(lengths, lengths)
-    np.testing.assert_array_equal(most_similar(vectors), np.argsort(-cosines)[:, 1:6])
-    assert most_similar(vectors[:1]).shape == (1, 0)
 
 
 def test_a_lead_and_a_loss_are_clear_only_outside_their_intervals_and_on_enough_windows():
