@@ -5,16 +5,13 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from storage.errors import InputError
-from storage.git.remote import GITHUB, Remote, parse_remote
+from storage.git.remote import FORGES, Remote, parse_remote
 
-# On these hosts, the address of any page of a project starts with its repository.
-_FORGES = {
-    "github": GITHUB,
-    "gitlab": "gitlab.com",
-    "bitbucket": "bitbucket.org",
-    "codeberg": "codeberg.org",
-}
 _NOT_ACCOUNTS = {"sponsors", "orgs", "users", "topics", "apps", "marketplace", "features", "groups"}
+_NOT_ACCOUNTS |= {"api"}  # GitLab serves its package registries there
+_PAGE_OF_A_PROJECT = re.compile(r"/(?:-|tree|blob)/.*")
+_GITWEB_QUERY = re.compile(r"/?\?p=([\w./-]+\.git).*")
+_OTHER_VERSION_CONTROL = re.compile(r"//(?:svn|hg|cvs)\.|/(?:svn|viewvc|viewcvs)\b")
 _GITLAB_PAGES = {"-", "issues", "tree", "blob", "wikis", "merge_requests", "tags", "repository"}
 _SCP_FORM = re.compile(r"^(?:ssh://)?([\w.-]+@[\w.-]+):(?!\d+/)/?")
 # PEP 753's labels, the most telling first. Any other link may be to somebody else's project.
@@ -36,12 +33,14 @@ def repository_at(address: str | None, *, is_git: bool = False) -> Remote | None
     try:
         parts = urlsplit(url := _as_url(address))
         host = (parts.hostname or "").removeprefix("www.").removeprefix("codeload.")
-        if host in _FORGES.values():
-            # pip and SPDX put a revision after an @.
+        if host in FORGES.values():
+            # Here any page of a project starts with its repository. pip puts a revision after an @.
             segments = list(filter(None, parts.path.partition("@")[0].split("/")))
             return parse_remote(f"https://{host}/{_project_path(host, segments)}")
-        if host and (is_git or parts.path.endswith(".git")):
+        if host and parts.path.endswith(".git"):
             return parse_remote(url)
+        if host and is_git and not _OTHER_VERSION_CONTROL.search(url):
+            return parse_remote(_PAGE_OF_A_PROJECT.sub("", url))
     except (ValueError, InputError):
         pass
     return None
@@ -73,9 +72,10 @@ def host_of(address: str | None) -> str | None:
 
 def _as_url(address: str) -> str:
     address = _SCP_FORM.sub(r"ssh://\1/", address.removeprefix("scm:git:").removeprefix("git+"))
+    address = _GITWEB_QUERY.sub(r"/\1", address)
     forge, _, rest = address.partition(":")
-    if forge in _FORGES:
-        return f"https://{_FORGES[forge]}/{rest}"
+    if forge in FORGES:
+        return f"https://{FORGES[forge]}/{rest}"
     return f"https://{address}" if re.match(r"[\w-]+(\.[\w-]+)+/", address) else address
 
 
@@ -84,6 +84,6 @@ def _project_path(host: str, segments: list[str]) -> str:
     if len(segments) < 2 or segments[0] in _NOT_ACCOUNTS:
         return ""
     length = 2
-    while host == _FORGES["gitlab"] and segments[length:] and segments[length] not in _GITLAB_PAGES:
+    while host == FORGES["gitlab"] and segments[length:] and segments[length] not in _GITLAB_PAGES:
         length += 1
     return "/".join(segments[:length]).removesuffix(".git")

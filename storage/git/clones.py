@@ -9,16 +9,18 @@ from pathlib import Path
 
 from storage.git.command import GitFailed, NoAnswer, transfer
 from storage.git.history import REMOTE_HEAD, Refs, read_refs
-from storage.git.remote import Remote
+from storage.git.remote import FORGES, Remote
 
-# A host answers for a deleted repository as for a private one: it asks who is calling.
-_GONE = re.compile(
-    r"could not read Username|terminal prompts disabled|repository .*not found|not be found"
-    r"|returned error: 4(10|51)|does not appear to be a git repository",
+_NOT_FOUND = re.compile(
+    r"repository .*not found|project .*could not be found|returned error: 4(10|51)"
+    r"|does not appear to be a git repository",
     re.IGNORECASE,
 )
+_WHO_IS_CALLING = "could not read Username"
 _PASSING = re.compile(r"returned error: (429|5\d\d)|RPC failed|early EOF|Empty reply|reset by peer")
-_UNREACHABLE = re.compile(r"unable to access|Could not read from remote|Authentication failed")
+_UNREACHABLE = re.compile(
+    r"unable to access|Could not read from remote|Authentication failed|terminal prompts disabled"
+)
 _SECONDS_BEFORE_RETRY = 2
 # After this many transfers in a row have hung, the host itself is down.
 MOST_HANGS = 8
@@ -76,13 +78,17 @@ class Clones:
             transfer(*arguments, cancelled=self.cancelled)
 
 
-def is_gone(failure: GitFailed) -> bool:
-    """Return whether the host said that there is no such repository, or none that we may read."""
-    return bool(_GONE.search(failure.output))
+def is_gone(remote: Remote, failure: GitFailed) -> bool:
+    """Return whether the host said that there is no such repository.
+
+    A public forge says so by asking who is calling. Any other host that asks wants credentials.
+    """
+    is_asked = remote.host in FORGES.values() and _WHO_IS_CALLING in failure.output
+    return is_asked or bool(_NOT_FOUND.search(failure.output))
 
 
 def _is_the_hosts_fault(failure: GitFailed) -> bool:
     if "'origin' does not appear" in failure.output:  # the clone has lost its configuration
         return False
-    patterns = (_GONE, _PASSING, _UNREACHABLE)
+    patterns = (_NOT_FOUND, _PASSING, _UNREACHABLE)
     return isinstance(failure, NoAnswer) or any(each.search(failure.output) for each in patterns)

@@ -7,12 +7,19 @@ from storage.errors import InputError
 from storage.names import parse_repo
 
 GITHUB = "github.com"
+# The public forges, by the names that npm and package URLs give them.
+FORGES = {
+    "github": GITHUB,
+    "gitlab": "gitlab.com",
+    "bitbucket": "bitbucket.org",
+    "codeberg": "codeberg.org",
+}
 
 # Nothing else is let through: git reads `ext::...` as a command, and `-...` as an option.
 _ADDRESS = re.compile(
     r"""
     (?:(?:git\+)?(?P<scheme>https?|ssh|git)://)?
-    (?:[^/\s]*@)?
+    (?:[^/\s]*@)?+
     (?P<host>\w[\w.-]*)
     (?(scheme)(?::(?P<port>\d+))?[/:]|[/:])
     (?P<path>[\w~][\w.~-]*(?:/\.?[\w~-][\w.~-]*)*)
@@ -43,12 +50,15 @@ def parse_remote(text: str) -> Remote:
     if not match or len(match["host"] + match["path"]) > _LONGEST_NAME:
         raise _not_a_repository(text)
     scheme, host = (match["scheme"] or "").lower(), match["host"].lower().removeprefix("www.")
+    if scheme.startswith("http") and text[match.start("path") - 1] == ":":
+        # A password with a slash in it must not pass for a path, and so reach the output.
+        raise _not_a_repository(text.rpartition("@")[2])
     if not scheme and "." not in host:
         return _on_github(text, text)
     if host in (GITHUB, f"ssh.{GITHUB}"):
         return _on_github(f"{GITHUB}/{match['path']}", text)
-    name = match["path"].removesuffix(".git").replace("/", "__").replace("~", "_")
-    authority = f"{host}:{match['port']}" if match["port"] else host
+    name = re.sub(r"(\.git)+$", "", match["path"]).replace("/", "__").replace("~", "_")
+    authority = ":".join(filter(None, [match["host"].lower(), match["port"]]))
     if scheme == "ssh" or (not scheme and text[match.end("host")] == ":"):
         url = f"ssh://git@{authority}/{match['path']}"
     else:

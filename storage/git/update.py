@@ -1,6 +1,7 @@
 """Brings many repositories up to date with git, and stores what is new in one commit."""
 
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
@@ -98,12 +99,11 @@ def update(
 
         def events() -> Iterator[pl.DataFrame]:
             for remote, reading in _read_all(clones, before, now):
-                if reading.state == "gone" and remote.name in standings:
-                    reason = "It is private, and git has no credentials for it."
-                    reading = _Reading(before[remote], "failed", reason)
                 readings[remote] = replace(reading, events=[])
                 yield from reading.events
                 advance()
+            for remote, reason in _wrongly_gone(readings, standings):
+                readings[remote] = _Reading(before[remote], "failed", reason)
             _describe(batch, readings, before, standings, now)
 
         batch.events = events()
@@ -121,6 +121,21 @@ def update(
             RepoStatus(remote.name, remote.url, reading.state, as_of, reading.reason, **known)
         )
     return Updated(statuses, tally.stored)
+
+
+def _wrongly_gone(
+    readings: dict[Remote, _Reading], standings: dict[str, Standing]
+) -> Iterator[tuple[Remote, str]]:
+    """Yield each repository that looks gone but may only be hidden from git, and the reason."""
+    gone = [remote for remote, reading in readings.items() if reading.state == "gone"]
+    answering = {r.host for r, reading in readings.items() if reading.state in ("current", "empty")}
+    hidden = Counter(remote.host for remote in gone if remote.host not in answering)
+    for remote in gone:
+        if remote.name in standings:
+            yield remote, "It is private, and git has no credentials for it."
+        elif hidden[remote.host] > 1:
+            reason = f"{remote.host} showed none of its repositories, so git may lack credentials"
+            yield remote, f"{reason}, or a proxy or a mirror may be in the way."
 
 
 def _last_observed(source: Source | None) -> dict[str, datetime]:
@@ -146,7 +161,7 @@ def _read(clones: Clones, remote: Remote, stored: _Stored, now: datetime) -> _Re
     try:
         refs = clones.update(remote)
     except GitFailed as failure:
-        if is_gone(failure):
+        if is_gone(remote, failure):
             reason = f"{remote.host} does not show it: it is deleted, private or misspelled."
             return _Reading(msgspec.structs.replace(stored, is_gone=True), "gone", reason)
         return _Reading(stored, "failed", f"git could not fetch it: {failure}")

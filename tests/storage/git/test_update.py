@@ -194,3 +194,29 @@ def test_a_store_that_lost_a_file_is_mended_from_the_clones(app, host, store):
 
     mended = Store(store.workspace)
     assert pushes(mended) == pushes(mended, "acme/other") == HISTORY
+
+
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_mirror_that_shows_nothing_makes_nothing_gone(app, host, store, status):
+    host.repo("acme/other").commits(HISTORY)
+    check(store, "acme/app", "acme/other")
+    host.intercept = lambda path: status
+
+    assert states(check(store, "acme/app", "acme/other")) == ["failed", "failed"]
+    assert selection(store).repos["state"].item() != "gone"
+
+
+def test_only_a_public_forge_means_gone_when_it_asks_for_credentials(app, host, store):
+    host.intercept = lambda path: 404 if "deleted" in path else None
+    own = [f"git.example/acme/{name}.git" for name in ("app", "private", "deleted")]
+
+    assert states(check(store, *own, "acme/private")) == ["current", "failed", "gone", "gone"]
+
+
+def test_a_missing_password_is_a_failure_and_shows_no_token(host, store, monkeypatch):
+    mirror = host.url.replace("//", "//s3cret@")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{mirror}/.insteadOf")
+
+    (status,) = check(store, "acme/private").repos
+
+    assert status.state == "failed" and "s3cret" not in status.reason
