@@ -19,7 +19,8 @@ def parse_repo(text: str) -> str:
     match = re.match(REPO_PATTERN, text.strip())
     name = match and (match[1] or match[2])
     if not name or re.search(NOT_A_REPO_PATTERN, name):
-        raise InputError(f"{text!r} is not a repository. Write owner/name or its GitHub address.")
+        shown = re.sub(r"(?<=://)\S*@", "", text)  # an address may hold a token
+        raise InputError(f"{shown!r} is not a repository. Write owner/name or its GitHub address.")
     return name
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from storage.dependencies.addresses import repository_named
 from storage.dependencies.dependency import Dependency
+from storage.dependencies.folders import project_folders, walk_project
 from storage.dependencies.text import explaining, read_toml
 from storage.errors import InputError
 from storage.git.remote import Remote
@@ -44,12 +45,16 @@ def name_key(text: str) -> str:
     if text.startswith("pkg:"):
         return Dependency.from_purl(text).purl.lower()
     repository = repository_named(text) if ":" in text else None
-    return re.sub(r"_", "-", (repository.name if repository else text).strip().lower())
+    return re.sub(r"[-_.]+", "-", (repository.name if repository else text).strip().lower())
 
 
 def config_files(paths: Sequence[Path]) -> list[Path]:
-    """Return the gitevolve.toml files in the given folders, and beside the given files."""
-    files = ((path if path.is_dir() else path.parent) / CONFIG_FILE for path in paths)
+    """Return the gitevolve.toml files above, beside and within the paths, the outermost first."""
+    files = []
+    for path in paths:
+        above = project_folders(path if path.is_dir() else path.parent)
+        files += [folder / CONFIG_FILE for folder in reversed(above)]
+        files += [file for file in walk_project(path) if file.name == CONFIG_FILE]
     return [file for file in dict.fromkeys(files) if file.is_file()]
 
 

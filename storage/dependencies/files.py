@@ -1,14 +1,15 @@
 """Finds the files that list a project's dependencies, and reads each with the right reader."""
 
-import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from storage.dependencies.dependency import Dependency
+from storage.dependencies.folders import walk_project
 from storage.dependencies.formats import cargo, go, lists, npm, python, renv, requirements, sbom
-from storage.dependencies.merging import marked_private, merged
+from storage.dependencies.merging import merged
+from storage.dependencies.private import marked_private
 from storage.dependencies.text import explaining, read_json, read_text, read_toml
 from storage.errors import InputError
 
@@ -27,15 +28,16 @@ READERS: dict[str, Reader] = {
 }
 UNSUPPORTED = {"yarn.lock", "pnpm-lock.yaml", "bun.lock", "Pipfile.lock", "pdm.lock", "pom.xml"}
 UNSUPPORTED |= {"Gemfile.lock", "composer.lock", "packages.lock.json", "environment.yml"}
+UNSUPPORTED |= {"pylock.toml", "build.gradle", "build.gradle.kts"}
 _INSTEAD = {"Cargo.toml": "Cargo.lock", "go.sum": "go.mod", "DESCRIPTION": "renv.lock"}
 _INSTEAD |= dict.fromkeys(["setup.py", "setup.cfg", "Pipfile"], "the output of `pip freeze`")
+# In a folder, these files are worth a note unless another lists the same dependencies.
+_COVERED_BY = {"Cargo.toml": {"Cargo.lock"}, "DESCRIPTION": {"renv.lock"}}
+_COVERED_BY["setup.py"] = {"requirements.txt", "uv.lock", "poetry.lock"}
 _SBOM_ADVICE = "Give `check` a CycloneDX or SPDX bill of materials in JSON instead."
 _REQUIREMENTS = re.compile(r"(?i)(?:.*requirements[^/]*|(?:.*/)?requirements/[^/]*)\.(?:txt|in)")
 _SBOM = re.compile(r"(?i)(?:.*[.-])?(?:s?bom|cdx|spdx|cyclonedx)\.json")
 _TABLES = {".csv", ".tsv", ".md", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl"}
-# Folders of other people's code, of build output and of test data.
-_SKIPPED = {"node_modules", "vendor", "third_party", "site-packages", "renv", "target", "build"}
-_SKIPPED |= {"dist", "testdata", "fixtures", "gitevolve-workspace"}
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,18 @@ def read_dependencies(paths: Sequence[Path]) -> Declared:
     files: list[Path] = []
     notes = []
     for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        found = list(_files_in(path))
-        unread = [file for file in found if file.name in UNSUPPORTED]
-        notes += [f"{file} is of a kind that is not read. {_SBOM_ADVICE}" for file in unread]
-        files += [file for file in found if file not in unread]
-        if found == unread:
-            raise InputError(
-                f"{path} holds no requirements.txt, {', '.join(READERS)} or bill of materials. "
-                + (_SBOM_ADVICE if unread else "Name the file that lists the dependencies.")
-            )
+        found, unread = _files_in(path) if path.is_dir() else ([path], [])
+        files += found
+        notes += unread
     files = list(dict.fromkeys(files))
     dependencies = merged([each for file in files for each in read_file(file)])
     # In a workspace with no lock file, only its name shows that a member is the user's own.
-    own = {_own_package(file) for file in files}
+    # An example that is named after the package that it uses is not that package.
+    own = {_own_package(file): file for file in files}
     dependencies = [
-        replace(each, local=True) if each.purl in own and not each.repository else each
+        replace(each, local=True)
+        if each.purl in own and own[each.purl] not in each.files and not each.repository
+        else each
         for each in dependencies
     ]
     if not dependencies:
@@ -79,12 +75,10 @@ def read_dependencies(paths: Sequence[Path]) -> Declared:
 
 def read_file(path: Path) -> list[Dependency]:
     """Return the dependencies of one file. Its name tells its kind, or else its content does."""
-    if path.name in _INSTEAD:
-        raise InputError(f"{path} is not read. Give `check` {_INSTEAD[path.name]} instead.")
-    if path.name in UNSUPPORTED:
-        raise InputError(f"{path} is of a kind that is not read. {_SBOM_ADVICE}")
+    if path.name in _INSTEAD or path.name in UNSUPPORTED:
+        raise InputError(_why_unread(path))
     with explaining(path, path.name if path.name in READERS else "list of dependencies"):
-        found = marked_private(_reader(path)(path))
+        found = marked_private(_reader(path)(path), path.parent)
     return [replace(dependency, files=(path,)) for dependency in found]
 
 
@@ -93,25 +87,39 @@ def _own_package(file: Path) -> str | None:
     with explaining(file, file.name):
         if file.name == "package.json" and (name := read_json(file).get("name")):
             return Dependency("npm", name).package
-        if file.name == "pyproject.toml" and (
-            name := read_toml(file).get("project", {}).get("name")
-        ):
+        if file.name == "pyproject.toml" and (name := python.project_name(read_toml(file))):
             return Dependency("pypi", name).package
     return None
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not (name in _SKIPPED or name[0] == "." or Path(parent, name, "pyvenv.cfg").exists())
+def _files_in(folder: Path) -> tuple[list[Path], list[str]]:
+    """Return a folder's files that can be read, and notes on dependencies that will be missed."""
+    listed = list(walk_project(folder))
+    files = [
+        path
+        for path in listed
+        if path.name in READERS or _SBOM.fullmatch(path.name) or _is_requirements(path)
+    ]
+    kinds = {"requirements.txt" if _is_requirements(path) else path.name for path in files}
+    unread = [
+        path
+        for path in listed
+        if path.name in UNSUPPORTED
+        or (path.name in _COVERED_BY and kinds.isdisjoint(_COVERED_BY[path.name]))
+    ]
+    notes = list(map(_why_unread, unread))
+    if not files:
+        raise InputError(
+            f"{folder} holds no requirements.txt, {', '.join(READERS)} or bill of materials. "
+            + (notes[0] if notes else "Name the file that lists the dependencies.")
         )
-        for name in sorted(names):
-            path = Path(parent, name)
-            known = name in READERS or name in UNSUPPORTED
-            if known or _SBOM.fullmatch(name) or _is_requirements(path):
-                yield path
+    return files, notes
+
+
+def _why_unread(path: Path) -> str:
+    if path.name in _INSTEAD:
+        return f"{path} is not read. Give `check` {_INSTEAD[path.name]} instead."
+    return f"{path} is of a kind that is not read. {_SBOM_ADVICE}"
 
 
 def _is_requirements(path: Path) -> bool:

@@ -12,12 +12,9 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from storage.dependencies.addresses import (
-    repository_among,
-    repository_at,
-    repository_named,
-)
+from storage.dependencies.addresses import repository_among, repository_at, repository_named
 from storage.dependencies.dependency import Dependency
+from storage.dependencies.folders import project_folders
 from storage.dependencies.formats.renv import description_repository
 from storage.dependencies.text import read_json, read_text, read_toml
 from storage.errors import InputError
@@ -68,18 +65,11 @@ class InstalledPackages:
             yield repository_at(bugs if isinstance(bugs, str) else bugs.get("url"))
 
 
-def _project_folders(folder: Path) -> Iterator[Path]:
-    """Yield a folder, then its parents up to the top of its git repository, if it is in one."""
-    chain = [folder, *folder.parents]
-    top = next((place for place, each in enumerate(chain) if (each / ".git").exists()), 0)
-    yield from chain[: top + 1]
-
-
 def _distributions(
     folder: Path, project_only: bool
 ) -> dict[str, list[importlib.metadata.Distribution]]:
     environments = [
-        marker.parent for each in _project_folders(folder) for marker in each.glob("*/pyvenv.cfg")
+        marker.parent for each in project_folders(folder) for marker in each.glob("*/pyvenv.cfg")
     ]
     if not project_only:
         active = (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
@@ -96,7 +86,7 @@ def _distributions(
 def _node_modules(folder: Path) -> dict[str, list[Path]]:
     """Map each package's name to its package.json files, those at the top of node_modules first."""
     found: dict[str, list[Path]] = {}
-    trees = [each / "node_modules" for each in _project_folders(folder)]
+    trees = [each / "node_modules" for each in project_folders(folder)]
     trees += [tree / ".pnpm" / "node_modules" for tree in trees]
     for tree in trees:  # it grows as nested trees are found
         for package in sorted([*tree.glob("[!@.]*"), *tree.glob("@*/*")]):

@@ -6,7 +6,7 @@ from enum import StrEnum
 from storage.dependencies.config import Config, spellings
 from storage.dependencies.dependency import Dependency
 from storage.dependencies.installed import InstalledPackages
-from storage.dependencies.lookup import SYSTEMS, RememberedAnswers, answer_key, is_private, look_up
+from storage.dependencies.lookup import SYSTEMS, RememberedAnswers, answer_key, look_up
 from storage.git.remote import Remote
 from storage.workspace import Workspace
 
@@ -95,7 +95,7 @@ def _offline(dependency: Dependency, config: Config, installed: InstalledPackage
         return Link(dependency, Basis.FILE, dependency.repository)
     if repository := installed.repository(dependency):
         return Link(dependency, Basis.INSTALLED, repository)
-    if is_private(dependency):
+    if dependency.private:
         return Link(dependency, Basis.PRIVATE)
     covered = dependency.ecosystem in SYSTEMS
     return Link(dependency, Basis.NOT_LOOKED_UP if covered else Basis.NOT_COVERED)

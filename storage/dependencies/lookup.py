@@ -1,7 +1,5 @@
 """Asks deps.dev for packages' repositories, and remembers its answers in the workspace."""
 
-import fnmatch
-import os
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -62,18 +60,6 @@ class RememberedAnswers:
 def answer_key(dependency: Dependency) -> str:
     """Return the package's key. Unlike a purl, it keeps the letter case, which matters to npm."""
     return f"{dependency.ecosystem}/{dependency.name}"
-
-
-def is_private(dependency: Dependency) -> bool:
-    """Return whether its file, or for Go $GOPRIVATE, says that a package is not a public one."""
-    parts = dependency.name.split("/")
-    return dependency.private or (
-        dependency.ecosystem == "golang"
-        and any(
-            fnmatch.fnmatchcase("/".join(parts[: pattern.count("/") + 1]), pattern)
-            for pattern in (each.strip("/ ") for each in os.environ.get("GOPRIVATE", "").split(","))
-        )
-    )
 
 
 def look_up(
@@ -153,7 +139,11 @@ def _repository(version: dict[str, Any]) -> Remote | None:
 )
 def _get(client: httpx.Client, path: str) -> Any:
     response = client.get(path)
-    return None if response.status_code == 404 else response.raise_for_status().json()
+    # A web page is the answer of a proxy or of another server, and says nothing of the package.
+    is_unknown = response.status_code == 404 and "html" not in response.headers.get(
+        "Content-Type", ""
+    )
+    return None if is_unknown else response.raise_for_status().json()
 
 
 def _cause(error: Exception) -> str:

@@ -1,34 +1,8 @@
-"""What only a whole list of dependencies shows: which are private, and which are the same."""
+"""Joins the mentions of one package in several files."""
 
-from collections import Counter
 from dataclasses import replace
 
-from packageurl.contrib import purl2url
-
-from storage.dependencies.addresses import host_of
 from storage.dependencies.dependency import Dependency
-
-
-def marked_private(dependencies: list[Dependency]) -> list[Dependency]:
-    """Mark the packages of a file that come from a registry other than the public one.
-
-    A file that never uses the public registry goes through a mirror: its most used registry.
-    """
-    shared = set()
-    for ecosystem in {dependency.ecosystem for dependency in dependencies}:
-        example = f"pkg:{ecosystem}/{'group/' * (ecosystem == 'maven')}name@1"
-        public = host_of(purl2url.get_download_url(example) or purl2url.get_repo_url(example))
-        hosts = Counter(
-            each.registry or public
-            for each in dependencies
-            if each.ecosystem == ecosystem and not (each.local or each.private)
-        )
-        usual = public if public in hosts or not hosts else hosts.most_common(1)[0][0]
-        shared |= {(ecosystem, usual), (ecosystem, None)}
-    return [
-        each if (each.ecosystem, each.registry) in shared else replace(each, private=True)
-        for each in dependencies
-    ]
 
 
 def merged(dependencies: list[Dependency]) -> list[Dependency]:
@@ -50,7 +24,15 @@ def merged(dependencies: list[Dependency]) -> list[Dependency]:
             private=old.private or new.private,
             files=tuple(dict.fromkeys(old.files + new.files)),
         )
-    joined = [dependency for known in packages.values() for dependency in known]
+    # One file may show that a name is private, and another give a second version of it.
+    private = {
+        key for key, known in packages.items() if any(e.private and not e.repository for e in known)
+    }
+    joined = [
+        replace(dependency, private=True) if key in private else dependency
+        for key, known in packages.items()
+        for dependency in known
+    ]
     return sorted(joined, key=lambda each: (each.ecosystem, each.name, each.version or ""))
 
 

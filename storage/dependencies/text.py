@@ -44,6 +44,7 @@ def explaining(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{error.filename or path} cannot be read: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"an entry has no {error}" if isinstance(error, KeyError) else str(error)
+        cause = cause.partition("\n")[0].rstrip(".")
         raise InputError(
-            f"{path} is not a valid {kind}: {cause.splitlines()[0]}. Mend it, or generate it again."
+            f"{path} is not a valid {kind}: {cause}. Mend it, or generate it again."
         ) from error

@@ -93,7 +93,7 @@ def test_the_ci_recipe_fails_on_a_risk_passes_once_accepted_and_fails_unfetched(
         until = NOW.date() + timedelta(9)
         entry = f"[[accept]]\nname = '{{}}'\nreason = '{HOSTILE}'\nexpires = {until}\n"
         write(Path("gitevolve.toml"), entry.format("old") + entry.format("acme/x"))
-        assert "The check passes" in cli(*command).out
+        assert "passes at --fail-on high. That leaves out 1 dependency" in cli(*command).out
         subprocess.run(
             publishing, shell=True, check=True, env=os.environ | {"GITHUB_STEP_SUMMARY": "job.md"}
         )

@@ -96,6 +96,9 @@ def _caveats(checked: Checked) -> Iterator[str]:
 def _verdict(checked: Checked) -> Iterator[str]:
     if gate := checked.gate:
         verdict = f"The check {'passes' if gate.passed else 'fails'} at --fail-on {gate.fail_on}."
+        unchecked = [link for link in checked.unlinked if link.basis != Basis.LOCAL]
+        if gate.passed and unchecked:
+            verdict += f" That leaves out {_dependencies(len(unchecked))} with no known repository."
         yield " ".join([verdict, *gate.failures])
 
 

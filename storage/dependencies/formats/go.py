@@ -28,6 +28,8 @@ def module_repository(module: str) -> Remote | None:
         if match := re.match(pattern, module):
             return repository_at(f"github:{match.expand(name)}")
     root = re.sub(r"(?<=\.git)/.*|/v\d+$", "", module)
+    if re.fullmatch(r"gitlab\.com(/[^/]+){3,}", root) and not root.endswith(".git"):
+        return None  # the last part may be a project in a subgroup, or a folder in a project
     return repository_at(f"https://{root}") or repository_at(f"https://{module}")
 
 

@@ -15,7 +15,7 @@ from storage.tables.repos import read_repo_list
 
 _REPO = re.compile(r"(?<![\w./@+-])(?:[\w-]+/[\w.-]+|(?:https?://|git@)?(?:www\.)?github\.com[/:])")
 _PIP_ONLY = re.compile(r"[\w.\[\], -]+(?:[<>=~!]=| @ )|-[-a-z]|git\+")
-_DECORATION = re.compile(r"^\s*[-*]\s|(?:^|\s)#.*")
+_DECORATION = re.compile(r"^\s*(?:[-*]|\d+[.)])\s|(?:^|\s)#.*")
 
 
 def read_list(path: Path) -> list[Dependency]:

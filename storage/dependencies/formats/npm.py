@@ -8,7 +8,7 @@ from typing import Any
 
 from storage.dependencies.addresses import host_of, repository_at, repository_named
 from storage.dependencies.dependency import Dependency
-from storage.dependencies.text import explaining, read_json, read_text
+from storage.dependencies.text import explaining, read_json
 
 _GROUPS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _LOCAL = ("file:", "git+file:", "link:", "workspace:", "portal:", ".", "/", "~/")
@@ -16,15 +16,9 @@ _MODULES = "node_modules/"
 
 
 def read_package_json(path: Path) -> list[Dependency]:
-    """Return what a package requires. A scope that .npmrc gives its own registry is private."""
-    settings = path.with_name(".npmrc")
-    text = read_text(settings) if settings.exists() else ""
-    scopes = tuple(f"{scope}/" for scope in re.findall(r"^(@[\w.-]+):registry", text, re.MULTILINE))
-    found = [_from_specifier(name, text) for name, text in _required(read_json(path)).items()]
-    return [
-        replace(each, direct=True, private=each.private or each.name.startswith(scopes))
-        for each in found
-    ]
+    """Return what a package requires."""
+    required = _required(read_json(path))
+    return [replace(_from_specifier(name, text), direct=True) for name, text in required.items()]
 
 
 def read_package_lock(path: Path) -> list[Dependency]:
@@ -42,7 +36,8 @@ def read_package_lock(path: Path) -> list[Dependency]:
 
 
 def _required(package: dict[str, Any]) -> dict[str, str]:
-    return {name: text for group in _GROUPS for name, text in (package.get(group) or {}).items()}
+    entries = (entry for group in _GROUPS for entry in (package.get(group) or {}).items())
+    return {name: text or "" for name, text in entries if not name.startswith("//")}  # a comment
 
 
 def _from_specifier(name: str, specifier: str) -> Dependency:
@@ -50,7 +45,7 @@ def _from_specifier(name: str, specifier: str) -> Dependency:
         name, specifier = alias.groups()
     if specifier.startswith(_LOCAL):
         return Dependency("npm", name, local=True)
-    if "/" in specifier:
+    if "/" in specifier or specifier.endswith(".git"):
         is_tarball = specifier.startswith("http")
         repository = repository_at(specifier) if is_tarball else repository_named(specifier)
         return Dependency("npm", name, repository=repository, private=True)
@@ -59,10 +54,15 @@ def _from_specifier(name: str, specifier: str) -> Dependency:
     )
 
 
-def _locked(name: str, entry: dict[str, Any], direct: bool | None) -> Dependency:
+def _locked(
+    name: str, entry: dict[str, Any], direct: bool | None, parent: Dependency | None
+) -> Dependency:
     """A registry's tarball has /-/ in its address. Any other address is the package's source."""
     dependency = _from_specifier(entry.get("name", name), entry.get("version", ""))
     resolved = entry.get("resolved") or ""
+    if parent and not resolved and (entry.get("inBundle") or entry.get("bundled")):
+        # It comes in its parent's tarball, and so from the same registry.
+        return replace(dependency, direct=direct, registry=parent.registry)
     if "/-/" in resolved and not repository_at(resolved):
         return replace(dependency, direct=direct, registry=host_of(resolved))
     if resolved:
@@ -80,15 +80,20 @@ def _from_packages(packages: dict[str, Any]) -> Iterator[Dependency]:
         for name in _required(entry):
             nested = f"{folder}/{_MODULES}{name}"
             direct.add(nested if nested in packages else _MODULES + name)
-    for folder, entry in packages.items():
-        name = folder.rpartition(_MODULES)[2]
+    locked: dict[str, Dependency] = {}
+    for folder, entry in sorted(packages.items()):
+        parent, _, name = folder.rpartition(_MODULES)
         if entry.get("link"):
             yield Dependency("npm", name, direct=folder in direct, local=True)
         elif folder not in members:
-            yield _locked(name, entry, folder in direct)
+            locked[folder] = _locked(name, entry, folder in direct, locked.get(parent[:-1]))
+    yield from locked.values()
 
 
-def _from_tree(tree: dict[str, Any], direct: set[str] | None) -> Iterator[Dependency]:
+def _from_tree(
+    tree: dict[str, Any], direct: set[str] | None, parent: Dependency | None = None
+) -> Iterator[Dependency]:
     for name, entry in tree.items():
-        yield _locked(name, entry, None if direct is None else name in direct)
-        yield from _from_tree(entry.get("dependencies", {}), set())
+        dependency = _locked(name, entry, None if direct is None else name in direct, parent)
+        yield dependency
+        yield from _from_tree(entry.get("dependencies", {}), set(), dependency)

@@ -38,8 +38,14 @@ def read_pyproject(path: Path) -> list[Dependency]:
     found += [Dependency("pypi", name, direct=True) for name in poetry]
     sources = poetry | tool.get("uv", {}).get("sources", {})
     sources = {canonicalize_name(name): source for name, source in sources.items()}
-    own_name = canonicalize_name(project.get("name", ""))
+    own_name = canonicalize_name(project_name(document))
     return [_with_source(each, sources.get(each.name)) for each in found if each.name != own_name]
+
+
+def project_name(document: dict[str, Any]) -> str:
+    """Return the name that a pyproject.toml gives its own project, or an empty one."""
+    poetry = document.get("tool", {}).get("poetry", {})
+    return str(document.get("project", {}).get("name", poetry.get("name", "")))
 
 
 def read_uv_lock(path: Path) -> list[Dependency]:

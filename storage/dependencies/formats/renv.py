@@ -32,7 +32,7 @@ def description_repository(fields: Mapping[str, Any]) -> Remote | None:
     if kind in ("github", "gitlab", "bitbucket") and fields.get("RemoteRepo"):
         host = re.sub(r"^(https?://)?(api\.)?|/.*", "", fields.get("RemoteHost") or "")
         return repository_at(f"{host}/{path}" if host else f"{kind}:{path}", is_git=True)
-    homepages = [("homepage", url) for url in re.split(r"[,\s]+", fields.get("URL") or "")]
+    homepages = [("homepage", url) for url in re.split(r"[,\s<>]+", fields.get("URL") or "")]
     remote = repository_at(fields.get("RemoteUrl"), is_git=kind in ("git", "git2r", "xgit"))
     # URL often lists the library that a package wraps, so BugReports is the surer of the two.
     return remote or repository_at(fields.get("BugReports")) or repository_among(homepages)

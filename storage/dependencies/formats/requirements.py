@@ -16,6 +16,9 @@ _INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
 _EDITABLE = re.compile(r"^(?:-e|--editable)[\s=]*")
 _URL = re.compile(r"[a-z+]+://|git\+|git@|file:")
 _PATH = re.compile(r"[.~/$]|[A-Za-z]:[\\/]|[\w.-]+[\\/]|\S+\.(?:whl|zip|tar\.gz)$")
+_AT_ADDRESS = re.compile(r"[\w.-]+\s*(?:\[[^]]*])?\s*@")
+# Older versions of pip took any text for a version, and pip fills in ${VARIABLE}.
+_ODD_VERSION = re.compile(r"([\w.-]+)\s*(?:\[[^]]*])?\s*\(?(?:[<>]|[=~!]=)=?\s*[\w$]")
 # `pip freeze` gives a package from conda the address of the folder in which it was built.
 _CONDA_BUILD = re.compile(r"file:///\S+_\d{10,}/work(/\S*)?")
 # pip-compile and uv note what asked for each package. A file or a project did for a direct one.
@@ -31,11 +34,16 @@ def parse_requirement(text: str) -> Dependency:
         last = (repository.name if repository else re.split("[?#]", address)[0]).rstrip("/")
         name = egg[1] if egg else last.rpartition("/")[2].rpartition("@")[2]
         return _at_address(re.sub(r"-\d.*\.(whl|zip|tar\.gz)$", "", name), address)
-    if _PATH.match(text) and " @ " not in text:
+    if _PATH.match(text) and not _AT_ADDRESS.match(text):
         return Dependency(
             "generic", text.partition("[")[0].strip("./") or ".", direct=True, local=True
         )
-    requirement = Requirement(text)
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        if not (odd := _ODD_VERSION.match(text)):
+            raise
+        requirement = Requirement(odd[1])
     if requirement.url and not _CONDA_BUILD.fullmatch(requirement.url):
         return _at_address(requirement.name, requirement.url)
     pins = [pin.version for pin in requirement.specifier if pin.operator in ("==", "===")]

@@ -1,6 +1,7 @@
 """Reads software bills of materials in JSON: CycloneDX, and SPDX 2 and 3."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -34,17 +35,26 @@ def parse_purl(text: str) -> Dependency:
 
 def read_cyclonedx(document: dict[str, Any]) -> list[Dependency]:
     """Return a CycloneDX document's components, nested ones included, but not its files."""
-    root = document.get("metadata", {}).get("component", {}).get("bom-ref")
+    root = (document.get("metadata") or {}).get("component", {}).get("bom-ref")
     graph = {node["ref"]: node.get("dependsOn") for node in document.get("dependencies") or []}
     direct = set(graph.get(root) or [])
+    components = list(_components(document))
+    # Trivy puts a component for each lock file between the project and its dependencies.
+    lock_files = {
+        each.get("bom-ref")
+        for each in components
+        if each.get("type") == "application" and not each.get("purl")
+    }
+    direct |= {target for file in lock_files & direct for target in graph.get(file) or []}
     found = []
-    for component in _components(document):
-        links = [(link["type"], link["url"]) for link in component.get("externalReferences") or []]
+    for component in components:
+        references = component.get("externalReferences") or []
+        links = [(link.get("type", ""), link.get("url")) for link in references]
         sources = (repository_at(url, is_git=True) for kind, url in links if kind == "vcs")
         repository = next(filter(None, sources), None) or repository_among(
             (_CYCLONEDX_LABELS.get(kind, kind), url) for kind, url in links
         )
-        name = "/".join(filter(None, [component.get("group"), component["name"]]))
+        name = "/".join(filter(None, [component.get("group"), component.get("name")]))
         dependency = _package(component.get("purl"), name, component.get("version"), repository)
         found.append(replace(dependency, direct=_is_among(component.get("bom-ref"), direct)))
     return found
@@ -55,20 +65,21 @@ def read_spdx(document: dict[str, Any]) -> list[Dependency]:
     edges = [_edge(relationship) for relationship in document.get("relationships") or []]
     described = {*document.get("documentDescribes", [])}
     described |= {target for _, kind, target in edges if kind == "DESCRIBES"}
-    # Some tools describe every package. The project is the one that has the others.
+    # Some tools describe every package. The project is the one that has the others, and no purl.
     roots = described & {source for source, _, _ in edges}
     roots -= {target for _, kind, target in edges if kind == "DEPENDS_ON"}
+    packages = document.get("packages", [])
+    if len(described) > 1:
+        roots -= {package.get("SPDXID") for package in packages if _spdx_purl(package)}
     direct = {target for source, kind, target in edges if kind == "DEPENDS_ON" and source in roots}
     found = []
-    for package in document.get("packages", []):
+    for package in packages:
         if package.get("SPDXID") in roots:
             continue
-        references = package.get("externalRefs") or []
-        purls = [each["referenceLocator"] for each in references if each["referenceType"] == "purl"]
         links = [("source", package.get("downloadLocation")), ("homepage", package.get("homepage"))]
         dependency = _package(
-            next(iter(purls), None),
-            package["name"],
+            _spdx_purl(package),
+            package.get("name"),
             package.get("versionInfo"),
             repository_among(links),
         )
@@ -91,7 +102,7 @@ def read_spdx_3(document: dict[str, Any]) -> list[Dependency]:
         if element.get("type") == "software_Package" and element["spdxId"] not in roots:
             dependency = _package(
                 element.get("software_packageUrl"),
-                element["name"],
+                element.get("name"),
                 element.get("software_packageVersion"),
                 repository_at(element.get("software_downloadLocation"))
                 or repository_at(element.get("software_homePage")),
@@ -107,6 +118,12 @@ def _components(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield from _components(component)
 
 
+def _spdx_purl(package: dict[str, Any]) -> str | None:
+    references = package.get("externalRefs") or []
+    purls = (each["referenceLocator"] for each in references if each["referenceType"] == "purl")
+    return next(purls, None)
+
+
 def _edge(relationship: dict[str, str]) -> tuple[str, str, str]:
     """Return (source, kind, target), with the kinds that point backwards turned round."""
     source, target = relationship["spdxElementId"], relationship["relatedSpdxElement"]
@@ -117,9 +134,13 @@ def _edge(relationship: dict[str, str]) -> tuple[str, str, str]:
 
 
 def _package(
-    purl: str | None, name: str, version: str | None, repository: Remote | None
+    purl: str | None, name: str | None, version: object, repository: Remote | None
 ) -> Dependency:
-    dependency = parse_purl(purl) if purl else Dependency("generic", name, version)
+    """Return a package by its purl. One whose purl is missing or malformed goes by its name."""
+    name = (name or "").strip("/: ") or "unnamed"
+    dependency = Dependency("generic", name, str(version) if version else None)
+    with suppress(ValueError):
+        dependency = parse_purl(purl or "")
     return replace(dependency, repository=dependency.repository or repository)
 
 

@@ -11,6 +11,7 @@ class DepsDev:
 
     def __init__(self):
         self.packages, self.asked, self.status = {}, [], 200
+        self.content_type = "text/plain"
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.service = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
@@ -61,6 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
         service.asked.append(self.path)
         answer = service.answer(self.path)
         self.send_response(service.status if service.status != 200 or answer else 404)
+        self.send_header("Content-Type", service.content_type)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode() if answer else b"package not found")
 

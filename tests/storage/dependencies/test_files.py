@@ -106,13 +106,14 @@ def test_compiled_requirements_say_which_are_direct_and_frozen_ones_do_not(tmp_p
     [
         "acme/a\nkit==1.0\ngithub.com/acme/b\n",
         "- acme/a\n- git@github.com:acme/b.git\n",
+        "1. acme/a\n2. acme/b\n3. https://gitlab.com/group/c\n",
         "acme/a, https://github.com/acme/b/issues?q=a==b\n",
         "1. [a](https://github.com/acme/a)\n2. acme/b  the parser\n",
     ],
 )
 def test_a_list_loses_no_repository_however_it_is_typed(tmp_path, text):
-    found = read(write(tmp_path / "list.txt", text))
-    assert found[:2] == ["pkg:github/acme/a direct acme/a", "pkg:github/acme/b direct acme/b"]
+    found = [line for line in read(write(tmp_path / "list.txt", text)) if "github" in line]
+    assert found == ["pkg:github/acme/a direct acme/a", "pkg:github/acme/b direct acme/b"]
 
 
 def test_the_first_lock_format_of_npm_is_a_tree(tmp_path):
@@ -145,6 +146,13 @@ def test_beside_the_public_registry_any_other_is_private_even_if_used_more(tmp_p
         ("https://github.com/acme", None),
         ("https://github.com.example.org/acme/ui", None),
         ("https://docs.example.org/acme/ui", None),
+        ("https://www.example.org/scm/ui.git", "https://www.example.org/scm/ui.git"),
+        ("git+https://git.example.org/a/b/-/tree/main/c", "https://git.example.org/a/b"),
+        ("https://git.example.org/repos?p=ui.git;a=tree", "https://git.example.org/repos/ui.git"),
+        ("git+https://svn.example.org/viewvc/ui/trunk", None),
+        ("https://gitlab.com/api/v4/projects/7/packages/npm/ui/-/ui-1.0.0.tgz", None),
+        ("git+https://me:sec/ret@git.example.org/a/b.git", None),
+        ("git+https://me:secret@git.example.org/", None),
         ("git+file:///srv/ui.git", None),
         ("NOASSERTION", None),
     ],
@@ -157,3 +165,79 @@ def test_the_source_link_wins_and_unrelated_links_never_count():
     links = [("Funding", "https://github.com/a/fund"), ("Homepage", "https://github.com/a/site")]
     assert repository_among([*links, ("Source Code", "https://github.com/a/b")]).name == "a/b"
     assert repository_among(links[:1]) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("kit>=2011k", "pkg:pypi/kit direct"),
+        ("kit[fast] >= 2.7.*", "pkg:pypi/kit direct"),
+        ("kit==${KIT_VERSION}", "pkg:pypi/kit direct"),
+        ("kit@https://me:secret@files.example.org/kit.zip", "pkg:pypi/kit direct private"),
+        ("kit@https://github.com/acme/kit/archive/main.zip", "pkg:pypi/kit direct acme/kit"),
+    ],
+)
+def test_a_line_that_pip_has_taken_is_read(tmp_path, line, expected):
+    assert read(write(tmp_path / "requirements.txt", f"{line}\nother>1\n"))[0] == expected
+
+
+def test_a_bundled_package_does_not_make_a_mirror_private(tmp_path):
+    carrier = {"version": "1.0.0", "resolved": "https://mirror.example.org/a/-/a-1.0.0.tgz"}
+    bundled = {"version": "2.0.0", "inBundle": True}
+    packages = {"node_modules/a/node_modules/b": bundled, "node_modules/a": carrier}
+    tree = {"a": carrier | {"dependencies": {"b": {"version": "2.0.0", "bundled": True}}}}
+    for lock in ({"packages": packages}, {"lockfileVersion": 1, "dependencies": tree}):
+        found = read(write(tmp_path / "package-lock.json", lock))
+        assert len(found) == 2 and "private" not in str(found)
+
+
+def test_an_example_is_not_the_package_that_it_is_named_after(tmp_path):
+    write(tmp_path / "package.json", {"name": "kit", "dependencies": {"kit": "^4", "//": "why"}})
+    assert read(tmp_path) == ["pkg:npm/kit direct"]
+
+
+def test_a_manifest_without_its_lock_is_not_passed_over_in_silence(tmp_path):
+    write(tmp_path / "package.json", {"dependencies": {"kit": "^4"}})
+    write(tmp_path / "core" / "Cargo.toml", "[package]")
+    [note] = read_dependencies([tmp_path]).notes
+    assert "Cargo.toml is not read" in note
+    write(tmp_path / "Cargo.lock", SAMPLES["Cargo.lock"][0])
+    assert read_dependencies([tmp_path]).notes == []
+
+
+def test_an_odd_component_costs_a_bill_of_materials_nothing(tmp_path):
+    components = [
+        {"bom-ref": "lock", "type": "application", "name": "uv.lock"},
+        {"bom-ref": "kit", "name": "kit", "purl": "pkg:pypi/kit@1", "externalReferences": [{}]},
+        {"name": "blob", "version": 7, "purl": "NOASSERTION"},
+        {"name": ""},
+    ]
+    graph = [{"ref": "app", "dependsOn": ["lock"]}, {"ref": "lock", "dependsOn": ["kit"]}]
+    bom = SAMPLES["app.cdx.json"][0] | {"components": components, "dependencies": graph}
+    assert read(write(tmp_path / "bom.json", bom)) == [
+        "pkg:generic/blob@7 indirect",
+        "pkg:generic/unnamed indirect",
+        "pkg:generic/uv.lock direct",
+        "pkg:pypi/kit@1 direct",
+    ]
+
+
+def test_a_described_package_is_not_taken_for_the_project(tmp_path):
+    sample = SAMPLES["app.spdx.json"][0]
+    bom = sample | {"packages": sample["packages"][1::2], "documentDescribes": ["kit", "tables"]}
+    bom["relationships"] = sample["relationships"][-1:]
+    assert len(read(write(tmp_path / "bom.json", bom))) == 2
+
+
+def test_a_go_module_deep_in_gitlab_is_not_guessed(tmp_path):
+    modules = "module a\nrequire gitlab.com/g/p/v2 v2.0.0\nrequire gitlab.com/g/p/part v1.0.0\n"
+    assert read(write(tmp_path / "go.mod", modules)) == [
+        "pkg:golang/gitlab.com/g/p/part@v1.0.0 direct",
+        "pkg:golang/gitlab.com/g/p/v2@v2.0.0 direct gitlab.com/g__p",
+    ]
+
+
+def test_a_refused_line_is_not_shown_with_its_token(tmp_path):
+    with pytest.raises(InputError, match="line 2") as refusal:
+        read(write(tmp_path / "list.md", "acme/a\nhttps://s3cret@example.org/a\n"))
+    assert "s3cret" not in str(refusal.value)

@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from packageurl.contrib.purl2url import get_download_url
 from tenacity import wait_none
 
 from storage.dependencies import lookup
@@ -110,6 +111,45 @@ def test_goprivate_keeps_modules_from_being_sent(tmp_path, linked, service, monk
     monkeypatch.setenv("GOPRIVATE", "other.example.org,*.example.org")
     assert linked(service.url)["go.example.org/vanity"] == (None, "private")
     assert service.asked == []
+
+
+def test_the_settings_of_npm_and_go_keep_names_from_being_sent(
+    tmp_path, linked, service, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path / ".home"))
+    monkeypatch.setenv("GOENV", str(write(tmp_path / ".go", "GOPRIVATE=go.example.org\n")))
+    write(tmp_path / ".home" / ".npmrc", "@mine:registry=https://mirror.example.org/\n")
+    write(tmp_path / ".git", "")
+    public = get_download_url("pkg:npm/kit@1")
+    write(tmp_path / ".npmrc", f"@corp:registry=${{REGISTRY}}\n@ui:registry={public}\n")
+    names = ["@corp/auth", "@mine/tool", "@ui/core"]
+    packages = {f"node_modules/{name}": {"version": "1.0.0"} for name in names}
+    write(tmp_path / "web" / "package-lock.json", {"packages": packages})
+    write(tmp_path / "go.mod", SAMPLES["go.mod"][0])
+    linked(service.url)
+    assert service.asked and all("%40ui" in path for path in service.asked)
+
+
+def test_a_name_that_one_file_shows_as_private_is_not_sent_for_another(tmp_path, linked, service):
+    write(tmp_path / "uv.lock", SAMPLES["uv.lock"][0])
+    write(tmp_path / "requirements.txt", "inhouse==2.0\n")
+    linked(service.url)
+    assert service.asked and "inhouse" not in str(service.asked)
+
+
+def test_a_web_page_that_says_not_found_is_no_answer(tmp_path, linked, service):
+    write(tmp_path / "requirements.txt", "kit\n")
+    service.content_type = "text/html"
+    assert linked(service.url) == {"kit": (None, "lookup failed")}
+
+
+def test_links_are_found_above_and_below_and_under_any_spelling(tmp_path, linked):
+    write(tmp_path / ".git", "")
+    write(tmp_path / "gitevolve.toml", '[links]\n"corp.auth" = "none"\nkit = "acme/outer"')
+    write(tmp_path / "api" / "gitevolve.toml", '[links]\nkit = "acme/inner"')
+    file = write(tmp_path / "api" / "requirements.txt", "corp.auth\nkit\n")
+    expected = {"corp-auth": (None, "corrected"), "kit": ("acme/inner", "corrected")}
+    assert linked(paths=[file]) == linked() == expected
 
 
 def test_a_failure_is_not_remembered_and_an_old_answer_is_asked_again(
