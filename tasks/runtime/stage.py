@@ -5,7 +5,7 @@ import inspect
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
@@ -17,7 +17,6 @@ from prefect.results import ResultStore
 from prefect.runtime import task_run
 from prefect.serializers import JSONSerializer
 from prefect.transactions import get_transaction
-from prefect.types import DateTime
 
 from tasks.runtime.cache import Cache, fill_draft
 from tasks.runtime.futures import submittable
@@ -113,8 +112,8 @@ def _compute(
         # If code or an input file was edited meanwhile, the key may not describe what ran.
         if cache_key(write, inputs) == key:
             lifetime = context.task.cache_expiration
-            expiration = None if lifetime is None else DateTime.now(UTC) + lifetime
-            _records(run.cache).write(result, key, expiration)
+            expiration = None if lifetime is None else datetime.now(UTC) + lifetime
+            _records(run.cache).write(result, key, expiration)  # type: ignore[arg-type]
     return result
 
 

@@ -39,19 +39,38 @@ class Worker:
     """An executor with one process. In a shared pool, one crash would fail every running job."""
 
     def __init__(self) -> None:
+        self.is_usable = True
         self._records = get_context().SimpleQueue()
-        self.executor = ProcessPoolExecutor(
+        self._executor = ProcessPoolExecutor(
             1, initializer=_start_worker, initargs=(self._records, os.getpid()), env=ENVIRONMENT
         )
 
     def run(self, job: Job) -> Any:
         """Return the job's value. Its log records are handled here, as those of the caller."""
-        future, finished = self.executor.submit(job), False
-        while not finished:
-            finished = bool(wait([future], SECONDS_BETWEEN_UPDATES).done) or future.done()
-            while not self._records.empty():
-                logger.handle(self._records.get())
-        return future.result()
+        finished = False
+        try:
+            future = self._executor.submit(job)
+            while not finished:
+                finished = bool(wait([future], SECONDS_BETWEEN_UPDATES).done) or future.done()
+                while not self._records.empty():
+                    logger.handle(self._records.get())
+            return future.result()
+        except TerminatedWorkerError as error:
+            self.kill()
+            raise WorkerDied(
+                "A worker process died. The usual cause is too little memory: try fewer workers "
+                "(--workers)."
+            ) from error
+        except BaseException as error:
+            # After Ctrl-C or a timeout, the job must not go on writing without its caller's lock.
+            if not finished or isinstance(error, BrokenProcessPool):
+                self.kill()
+            raise
+
+    def kill(self) -> None:
+        """End the process at once, with any job that it is running."""
+        self.is_usable = False
+        self._executor.shutdown(kill_workers=True)
 
 
 class Workers:
@@ -72,19 +91,10 @@ class Workers:
                 self._all.append(Worker())
                 self._idle.append(self._all[-1])
             worker = self._idle.pop()
-        is_usable = True
         try:
             return worker.run(job)
-        except BrokenProcessPool as error:
-            is_usable = False
-            if not isinstance(error, TerminatedWorkerError):
-                raise  # A job or its error could not be unpickled.
-            raise WorkerDied(
-                "A worker process died. The usual cause is too little memory: try fewer workers "
-                "(--workers)."
-            ) from error
         finally:
-            if is_usable:
+            if worker.is_usable:
                 self._idle.append(worker)
 
     def close(self) -> None:
@@ -92,7 +102,7 @@ class Workers:
         with self._lock:
             self._closed = True
         for worker in self._all:
-            worker.executor.shutdown(kill_workers=True)
+            worker.kill()
 
 
 class _ToParent(QueueHandler):
