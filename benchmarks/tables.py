@@ -4,10 +4,10 @@ The rows are synthetic. Each format is read in a fresh single-threaded process, 
 `gitevolve ingest` reads it; storing the events is not included.
 """
 
+import argparse
 import multiprocessing
 import os
 import resource
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -49,7 +49,9 @@ def measure(path: Path) -> str:
 
 
 def main() -> None:
-    rows = int(sys.argv[1]) if len(sys.argv) > 1 else 5_000_000
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", type=int, nargs="?", default=5_000_000)
+    rows = parser.parse_args().rows
     os.environ["POLARS_MAX_THREADS"] = "1"
     spawn = multiprocessing.get_context("spawn")
     with (

@@ -7,11 +7,12 @@ from typing import Any
 from flows.cli.outcome import Outcome, Table
 from flows.runtime.artifacts import markdown_table
 from models.watch.names import AT_RISK, CLOSED, LOW_RISK, SILENT, UNKNOWN
+from models.wording import counted, repositories
 from storage.dependencies.links import Basis
 from storage.names import some_names
 from tasks.check.findings import Finding
 from tasks.check.results import Checked
-from tasks.report.wording import chance, counted, percent
+from tasks.report.wording import chance, percent
 from tasks.runtime.markdown import literal
 
 GATE_FAILED = 3
@@ -67,8 +68,8 @@ def _answer(checked: Checked) -> Iterator[str]:
     words = _SECTION_WORDS | {"accepted": "accepted"}
     parts = [f"{counts[section]:,} {words[section]}" for section in words if counts[section]]
     behind = f" behind {_dependencies(len(links) - len(checked.unlinked))}" if links else ""
-    repositories = counted(len(findings), "repository", "repositories")
-    yield f"Checked {repositories}{behind}, as of {checked.origin}: {', '.join(parts)}."
+    subject = repositories(len(findings))
+    yield f"Checked {subject}{behind}, as of {checked.origin}: {', '.join(parts)}."
     if checked.previous_origin:
         names = some_names([finding.repo for finding in checked.newly_at_risk]) or "none"
         yield f"Newly at risk since the check of {checked.previous_origin}: {names}."
