@@ -4,10 +4,13 @@ tables, corpus folders, the store -> data sets of daily counts -> each model's w
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from prefect.futures import PrefectFuture
 
 from flows.runtime.flow import command_flow
 from flows.runtime.output import deliver, output_folder
@@ -36,7 +39,7 @@ class Pretraining:
 @command_flow
 def pretrain(settings: PretrainSettings) -> Pretraining:
     """Train weights on many repositories, for the other commands to start from."""
-    pretrainers = {
+    pretrainers: dict[str, Callable[..., PrefectFuture[Result]]] = {
         "counts": partial(pretrain_counts.submit, epochs=settings.epochs, device=settings.device),
         "popularity": pretrain_popularity.submit,
         "risk": pretrain_risk.submit,

@@ -17,13 +17,14 @@ from models.pretrained.weights import WeightsFiles
 from models.seeding import seeded
 from models.training import TrainerOptions, fit
 
-HALF_LIFE_DAYS = 1500
+HALF_LIFE_DAYS = 2500
 VARIED = 0.05
 MOST_REPOS = 10_000
 EPOCHS = 5
 ADAPTING_RATE, SCRATCH_RATE = 1e-3, 3e-3
-MOST_STEPS = 60  # in an epoch
-FEWEST_WEEKS, AMPLE_WEEKS = 500, 20_000
+STEPS = 25  # in an epoch
+FEWEST_WEEKS, AMPLE_WEEKS, MOST_TRUST = 1000, 3000, 0.6  # from benchmarks/adaptation.py
+WEEKS_A_SCRATCH_STEP, MOST_SCRATCH_STEPS = 100, 150
 
 
 def trust(weeks: Weeks) -> float:
@@ -31,7 +32,7 @@ def trust(weeks: Weeks) -> float:
 
     It goes by size alone, because a small cohort's own past does not show the harm coming.
     """
-    return float(np.interp(np.log1p(weeks.effective), np.log([FEWEST_WEEKS, AMPLE_WEEKS]), [0, 1]))
+    return float(np.interp(weeks.effective, [FEWEST_WEEKS, AMPLE_WEEKS], [0, MOST_TRUST]))
 
 
 def recent_weeks(counts: DailyCounts, end: np.ndarray, rng: np.random.Generator) -> Weeks:
@@ -80,9 +81,9 @@ def fit_counts(
     counts = DailyCounts.of(history)
     weeks = recent_weeks(counts, np.full(len(history), history.origin // DAY_SECONDS), rng)
     sampler, share = WindowSampler(counts, weeks, VARIED), trust(weeks)
-    if sampler.is_empty or not share:
+    if not share or sampler.is_empty:
         return start
     if head == "scratch":
-        steps = int(np.ceil(4 * MOST_STEPS * share))
+        steps = min(int(weeks.effective / WEEKS_A_SCRATCH_STEP), MOST_SCRATCH_STEPS)
         return tuned(start, sampler, SCRATCH_RATE, steps, seed, options)
-    return between(start, tuned(start, sampler, ADAPTING_RATE, MOST_STEPS, seed, options), share)
+    return between(start, tuned(start, sampler, ADAPTING_RATE, STEPS, seed, options), share)

@@ -73,13 +73,13 @@ class Corpus:
     @classmethod
     def of(cls, sources: Sequence[Source]) -> "Corpus":
         """Join the sources. A negative net count is taken as zero."""
-        modelled, repos, counts, coverage = pl.col("type").is_in(TYPES), [], [], []
+        repos, counts, coverage = [], [], []
         for source in sources:
-            positive = source.counts.filter(modelled, pl.col("count") > 0)
+            positive = source.counts.filter(pl.col("type").is_in(TYPES), pl.col("count") > 0)
             repos.append(_repos(source, positive))
             numbers = repos[-1].select("repo").with_row_index("number", sum(map(len, repos[:-1])))
-            for tables, table in ((counts, positive), (coverage, source.coverage)):
-                tables.append(table.join(numbers, "repo").with_columns(repo="number"))
+            counts.append(positive.join(numbers, "repo").with_columns(repo="number"))
+            coverage.append(source.coverage.join(numbers, "repo").with_columns(repo="number"))
         if not any(map(len, repos)):
             raise NotEnoughData("The data holds no event of the ten modelled types to train on.")
         listed = pl.concat(repos)

@@ -178,11 +178,8 @@ def describe(counts: DailyCounts, windows: Windows) -> Inputs:
     ]
     exposure = (days * usual_pace(start, start + days))[window]
     numbers = (np.column_stack(shared), described[: len(window)], rates[: len(window)], exposure)
-    return Inputs(
-        *(torch.from_numpy(part.astype(np.float32)) for part in numbers),
-        torch.from_numpy(window),
-        torch.from_numpy(kind),
-    )
+    fields = (*(part.astype(np.float32) for part in numbers), window, kind)
+    return Inputs._make(map(torch.from_numpy, fields))
 
 
 def with_outcomes(counts: DailyCounts, windows: Windows) -> tuple[Inputs, Tensor]:

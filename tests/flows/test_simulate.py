@@ -71,9 +71,9 @@ def test_lost_weights_are_trained_again_and_nothing_else_is(again, first_run):
     assert again(*ORIGIN, *SMALL) == ({"train events"}, True)
 
 
-def test_a_wider_network_keeps_the_groups_and_embeddings(again):
+def test_a_wider_lstm_keeps_the_groups_the_embeddings_and_the_count_head(again):
     computed, same = again(*ORIGIN, *SMALL[:2], "--training.width", 6, *SMALL[4:])
-    assert computed & LEARNED == NETWORKS
+    assert computed & LEARNED == {"train events"}
     assert not same
 
 
@@ -113,7 +113,7 @@ def test_changed_model_code_is_noticed_and_a_run_is_quiet(cli, tmp_path):
     edited = tmp_path / "edited"
     for package in ("flows", "tasks", "models", "storage"):
         shutil.copytree(Path(models.__file__).parents[1] / package, edited / package)
-    with (edited / "models/simulator/counts/sampling.py").open("a") as source:
+    with (edited / "models/counts/distribution.py").open("a") as source:
         source.write("STRATA = 3\n")
     ran = subprocess.run(
         [sys.executable, "-c", "from flows.cli.main import main; main()", "simulate"]

@@ -89,7 +89,7 @@ def test_a_change_of_level_is_followed_and_widens_the_interval():
 
 
 def test_a_small_cohort_keeps_the_pretrained_head_and_a_large_one_improves_on_it(monkeypatch):
-    monkeypatch.setattr(adaptation, "MOST_STEPS", 6)
+    monkeypatch.setattr(adaptation, "STEPS", 6)
     small = fit_counts(history_of(poisson_events(RATES, 50), 50), "adapted", FILES, 0)
     torch.testing.assert_close(small.state_dict(), HEAD.state_dict())
     rates = [1.0] * 100
