@@ -20,7 +20,6 @@ from cohorts import POSIT, read_history
 from models.counts import adaptation
 from models.counts.corpus import Corpus
 from models.counts.daily import DailyCounts
-from models.counts.examples import WindowSampler
 from models.counts.features import Windows, with_outcomes
 from models.counts.learning import approximate_crps
 from models.counts.network import CountNetwork
@@ -66,7 +65,7 @@ def trials(counts: DailyCounts, origin: int, rng: np.random.Generator) -> Iterat
         size = min(size, np.count_nonzero(chance))
         repos = np.sort(rng.choice(everyone, size, replace=False, p=chance / chance.sum()))
         weeks = adaptation.recent_weeks(counts, np.isin(everyone, repos) * origin, rng)
-        sampler = WindowSampler(counts, weeks, adaptation.VARIED)
+        sampler = adaptation.ShiftingSampler(counts, weeks, adaptation.VARIED)
         if sampler.is_empty:
             continue
         tuned = adaptation.tuned(shipped, sampler, adaptation.ADAPTING_RATE, adaptation.STEPS, 0)

@@ -8,6 +8,7 @@ import torch
 
 from models.counts.daily import DailyCounts
 from models.counts.examples import Weeks, WindowSampler
+from models.counts.features import Windows
 from models.counts.learning import CountModule
 from models.counts.network import CountNetwork
 from models.counts.settings import CountHead
@@ -18,7 +19,7 @@ from models.seeding import seeded
 from models.training import TrainerOptions, fit
 
 HALF_LIFE_DAYS = 2500
-VARIED = 0.05
+VARIED, SHIFTED = 0.05, 0.1
 MOST_REPOS = 10_000
 EPOCHS = 5
 ADAPTING_RATE, SCRATCH_RATE = 1e-3, 3e-3
@@ -33,6 +34,18 @@ def trust(weeks: Weeks) -> float:
     It goes by size alone, because a small cohort's own past does not show the harm coming.
     """
     return float(np.interp(weeks.effective, [FEWEST_WEEKS, AMPLE_WEEKS], [0, MOST_TRUST]))
+
+
+class ShiftingSampler(WindowSampler):
+    """Gives some windows a recent change of level, lest a steady past teach that none happens."""
+
+    def windows(self, size: int, rng: np.random.Generator) -> Windows:
+        """Draw windows, of which some had another level until up to three months before."""
+        windows = super().windows(size, rng)
+        size = len(windows.repo)
+        factor = np.where(rng.random(size) < SHIFTED, rng.lognormal(0, 0.7, size), 1)
+        changed_on = windows.start - rng.integers(7, 90, size)
+        return replace(windows, changed_on=changed_on, earlier_scale=factor)
 
 
 def recent_weeks(counts: DailyCounts, end: np.ndarray, rng: np.random.Generator) -> Weeks:
@@ -80,7 +93,7 @@ def fit_counts(
         history = history.only(rng.choice(len(history), MOST_REPOS, replace=False))
     counts = DailyCounts.of(history)
     weeks = recent_weeks(counts, np.full(len(history), history.origin // DAY_SECONDS), rng)
-    sampler, share = WindowSampler(counts, weeks, VARIED), trust(weeks)
+    sampler, share = ShiftingSampler(counts, weeks, VARIED), trust(weeks)
     if not share or sampler.is_empty:
         return start
     if head == "scratch":

@@ -34,9 +34,11 @@ class Windows:
     start: np.ndarray  # [windows], days since 1970
     days: np.ndarray  # [windows]
     types: np.ndarray  # [windows, types]: which to read and forecast; at least one
-    # Training varies these two, to make short histories and busy repositories out of others.
+    # Training varies these, to make short histories, busy repositories and changes of level.
     since: np.ndarray | int = 0  # [windows]: days before this are treated as unobserved
     scale: np.ndarray | float = 1.0  # [windows]: each event counts as this many
+    changed_on: np.ndarray | int = 0  # [windows]
+    earlier_scale: np.ndarray | float = 1.0  # [windows]: a further factor before that day
 
     @classmethod
     def alike(cls, repo: np.ndarray, start: int, days: int, types: np.ndarray) -> "Windows":
@@ -72,7 +74,8 @@ def _read(
     window, kind = np.nonzero(windows.types)
     asked = windows.repo[window], kind, edges[window]
     seen = counts.days_observed(*asked) * usual_pace(edges[:, :-1], edges[:, 1:])[window]
-    scale = np.broadcast_to(windows.scale, len(edges))[window, None, None] ** POWERS
+    earlier = np.where(windows.changed_on >= edges.T[1:], windows.earlier_scale, 1)
+    scale = (windows.scale * earlier).T[window, :, None] ** POWERS
     sums = counts.sums(*asked) * scale * (seen > 0)[..., None]
     return sums.astype(np.float32), seen.astype(np.float32)
 
