@@ -136,16 +136,20 @@ def test_with_no_server_a_run_is_quiet_and_recorded_whatever_the_folder_and_prox
     (tmp_path / ".env").write_bytes("NAME=Zoë".encode("utf-16"))
     (tmp_path / "pyproject.toml").write_text("[project")
     (tmp_path / "prefect.toml").write_text("[logging.to_api]\nbatch_size = 'many'")
-    proxy = {"ALL_PROXY": "socks5://127.0.0.1:9", "HTTPS_PROXY": "socks://127.0.0.1:9"}
     write_archive(generate(5, 2, start=date(2024, 1, 1)), tmp_path / "mirror", hourly=True)
 
-    ran = subprocess.run(
-        [GITEVOLVE, "backfill", "2024-01-01", "2024-01-02", "--source", "mirror"],
-        cwd=tmp_path,
-        env=without_server() | proxy,
-        capture_output=True,
-        text=True,
-    )
+    # Nothing listens on the proxy's port, so a request that went through it would fail.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"127.0.0.1:{closed.getsockname()[1]}"
+        proxies = {"ALL_PROXY": f"socks5://{proxy}", "HTTPS_PROXY": f"socks://{proxy}"}
+        ran = subprocess.run(
+            [GITEVOLVE, "backfill", "2024-01-01", "2024-01-02", "--source", "mirror"],
+            cwd=tmp_path,
+            env=without_server() | proxies,
+            capture_output=True,
+            text=True,
+        )
     assert ran.returncode == 0, ran.stderr
     assert [line.split()[0] for line in ran.stderr.splitlines()] == ["Fetching", "Backfilling"]
     with closing(sqlite3.connect(tmp_path / "gitevolve-workspace/prefect/prefect.db")) as history:
