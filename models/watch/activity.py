@@ -17,6 +17,7 @@ FORK = TYPES.index("ForkEvent")
 NO_CHANNEL = -1
 REVIEW_DAYS = 30  # how long before a bot's merge the pull request may have been opened
 
+_REFS = [TYPES.index("CreateEvent"), TYPES.index("DeleteEvent")]
 _OPENS = (pl.col("type") == PULL) & pl.col("action").eq_missing("opened")
 _MERGES = (pl.col("type") == PULL) & pl.col("action").eq_missing("merged")
 _DEVELOPS = _MERGES | (pl.col("type") == PUSH)
@@ -56,8 +57,8 @@ class DevelopmentLog:
     work: pl.DataFrame  # repo, time, person: each event of development; the person may be unknown
     development: Marks  # one for each day that had any
     merges: Marks  # by anyone
-    use: Marks
-    talk: Marks  # use other than stars and forks
+    use: Marks  # without branches and tags, which are the team's or an unnamed bot's
+    talk: Marks  # all that people do but develop, star and fork
     proposals: Marks  # pull requests opened
     issues: Marks
     stars: Marks
@@ -72,7 +73,7 @@ class DevelopmentLog:
             work,
             development=Marks.of(work).daily,
             merges=Marks.of(history.events.filter(_MERGES)),
-            use=Marks.of(use),
+            use=Marks.of(use.filter(~pl.col("type").is_in(_REFS))),
             talk=Marks.of(use.filter(~pl.col("type").is_in([STAR, FORK]))),
             proposals=Marks.of(use.filter(_OPENS)),
             issues=Marks.of(use.filter(type=ISSUE)),

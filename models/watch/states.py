@@ -99,7 +99,7 @@ def _user_events(log: DevelopmentLog) -> pl.Expr:
         marks.between(repo, now - QUIET_DAYS * DAY_SECONDS, now) for marks in (log.use, log.talk)
     )
     watched = history.seen_lately(QUIET_DAYS)[:, _USES].max(axis=1) >= QUIET_DAYS * DAY_SECONDS / 2
-    known = ((talk > 0) | (use >= PASSING_USE) | watched) & ~history.stale
+    known = ((np.minimum(talk, use) > 0) | (use >= PASSING_USE) | watched) & ~history.stale
     return pl.when(pl.Series(known)).then(use)
 
 

@@ -99,3 +99,9 @@ def test_a_merge_bot_develops_only_when_it_lands_a_persons_change(author, days):
         every(10, 0, 600, "o/r", "PullRequest", "mergify[bot]", "merged", hour=3),
     ]
     assert standing(events)["o/r"]["development_days"] == days
+
+
+def test_a_tag_is_not_use():
+    events = [every(3, 0, 400, "o/r"), every(30, 0, 600, "o/r", "Create", None)]
+    covered = {"Push": [(0, 600)], "Create": [(0, 600)]}
+    assert standing(events, covered=covered)["o/r"]["user_events"] is None
