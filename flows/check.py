@@ -46,8 +46,8 @@ def check(settings: CheckSettings) -> Checked:
     if settings.files:
         lookup_url = settings.lookup_url if settings.lookup else None
         project = read_project(space, settings.files, config, lookup_url)
-    if project.urls:
-        updated = update_repos(space, project.urls, settings.api_url, settings.token_secret)
+    if project.repositories:
+        updated = update_repos(space, project.repositories, settings.api_url, settings.token_secret)
         statuses, notes = updated.repos, updated.notes
 
     as_of = settings.origin or today

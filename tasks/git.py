@@ -7,7 +7,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from storage.errors import InputError
-from storage.git.remote import GITHUB, Remote, parse_remote
+from storage.git.remote import GITHUB, Remote
 from storage.git.update import Updated, update
 from storage.github.address import serves_github_com
 from storage.github.client import Client
@@ -25,18 +25,14 @@ _UNKNOWN = "whether a repository is archived or has moved, its stars and its ope
 @task(task_run_name="update repositories", cache_policy=NO_CACHE)
 def update_repos(
     workspace: Workspace,
-    repos: list[str],
+    remotes: list[Remote],
     api_url: str | None = None,
     token_secret: str | None = None,
 ) -> Updated:
-    """Store the new commits of repositories given as `owner/name` or by their addresses.
+    """Store the new commits of repositories, which must have different names.
 
     A transfer that fails in passing is tried again by itself, so the task needs no retries.
     """
-    distinct: dict[str, Remote] = {}
-    for remote in map(parse_remote, repos):
-        distinct.setdefault(remote.name.lower(), remote)
-    remotes = list(distinct.values())
     standings, notes = _ask_github(workspace, remotes, api_url, find_token(token_secret))
     with progress("Updating the repositories", len(remotes)) as advance:
         return replace(update(workspace, remotes, standings, advance), notes=notes)

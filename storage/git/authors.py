@@ -58,6 +58,7 @@ def is_person(signature: Signature, actor: str | None) -> bool:
 
 
 def _plain(name: str) -> str:
-    """Return a name without any address in it. Somebody's `@login` keeps its letters."""
+    """Return a name without any address or control character. An `@login` keeps its letters."""
     words = (word.removeprefix("@") for word in unicodedata.normalize("NFKC", name).split())
-    return " ".join(word for word in words if "@" not in word)[:_LONGEST_NAME]
+    plain = " ".join(word for word in words if "@" not in word)
+    return "".join(filter(str.isprintable, plain))[:_LONGEST_NAME]

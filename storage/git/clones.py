@@ -87,6 +87,11 @@ def is_gone(remote: Remote, failure: GitFailed) -> bool:
     return is_asked or bool(_NOT_FOUND.search(failure.output))
 
 
+def lacks_credentials(failure: GitFailed) -> bool:
+    """Return whether git would have had to prompt for a name or a password."""
+    return "terminal prompts disabled" in failure.output
+
+
 def _is_the_hosts_fault(failure: GitFailed) -> bool:
     if "'origin' does not appear" in failure.output:  # the clone has lost its configuration
         return False

@@ -12,13 +12,12 @@ import msgspec
 import polars as pl
 from filelock import FileLock
 
-from storage.git.clones import Clones, is_gone
+from storage.git.clones import Clones, is_gone, lacks_credentials
 from storage.git.command import GitFailed
 from storage.git.history import Refs, coverage_of, read_pushes, tag_events
 from storage.git.remote import Remote
 from storage.github.standing import Standing
-from storage.schema import COVERAGE, REPO_FACTS, Batch
-from storage.store.sources import Source
+from storage.schema import REPO_FACTS, Batch
 from storage.store.store import Store
 from storage.workspace import Workspace
 
@@ -35,7 +34,6 @@ class RepoStatus:
     repo: str
     url: str
     state: State
-    as_of: datetime | None  # its commits are stored up to this moment
     reason: str | None = None
     archived: bool | None = None
     moved_to: str | None = None
@@ -110,17 +108,13 @@ def update(
         tally = store.add(batch)
     if tally.stored:
         store.compact()
-    statuses, covered_until = [], _last_observed(source)
-    for remote in remotes:
-        reading, standing = readings[remote], standings.get(remote.name)
-        as_of = (
-            now if reading.state in ("current", "empty") else covered_until.get(remote.name.lower())
-        )
-        known = standing.summary(remote.name) if standing else {}
-        statuses.append(
-            RepoStatus(remote.name, remote.url, reading.state, as_of, reading.reason, **known)
-        )
+    statuses = [_status(remote, readings[remote], standings.get(remote.name)) for remote in remotes]
     return Updated(statuses, tally.stored)
+
+
+def _status(remote: Remote, reading: _Reading, standing: Standing | None) -> RepoStatus:
+    known = standing.summary(remote.name) if standing else {}
+    return RepoStatus(remote.name, remote.url, reading.state, reading.reason, **known)
 
 
 def _wrongly_gone(
@@ -136,12 +130,6 @@ def _wrongly_gone(
         elif hidden[remote.host] > 1:
             reason = f"{remote.host} showed none of its repositories, so git may lack credentials"
             yield remote, f"{reason}, or a proxy or a mirror may be in the way."
-
-
-def _last_observed(source: Source | None) -> dict[str, datetime]:
-    """Return the end of each repository's coverage, by its name in lower case."""
-    coverage = source.coverage if source else COVERAGE.to_frame()
-    return dict(coverage.group_by(pl.col("repo").str.to_lowercase()).agg(pl.max("end")).rows())
 
 
 def _read_all(
@@ -164,7 +152,8 @@ def _read(clones: Clones, remote: Remote, stored: _Stored, now: datetime) -> _Re
         if is_gone(remote, failure):
             reason = f"{remote.host} does not show it: it is deleted, private or misspelled."
             return _Reading(msgspec.structs.replace(stored, is_gone=True), "gone", reason)
-        return _Reading(stored, "failed", f"git could not fetch it: {failure}")
+        cause = "it has no credentials for the host." if lacks_credentials(failure) else failure
+        return _Reading(stored, "failed", f"git could not fetch it: {cause}")
     stored = msgspec.structs.replace(stored, is_gone=False)
     if refs is None:
         return _Reading(stored, "empty", "It has no commits.")

@@ -10,6 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from storage.dependencies.config import Config, spellings
 from storage.dependencies.files import read_dependencies
 from storage.dependencies.links import Link, link_dependencies
+from storage.git.remote import Remote
 from storage.names import some_names
 from storage.workspace import Workspace
 
@@ -23,9 +24,9 @@ class Project:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def urls(self) -> list[str]:
-        """The address of each repository, once."""
-        return list(dict.fromkeys(link.repository.url for link in self.links if link.repository))
+    def repositories(self) -> list[Remote]:
+        """Each repository of the dependencies, once."""
+        return list(dict.fromkeys(link.repository for link in self.links if link.repository))
 
 
 @task(task_run_name="link dependencies", cache_policy=NO_CACHE)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from storage.git.remote import parse_remote
 from storage.store.store import Store
 from storage.workspace import Workspace
 from tasks import git as task
@@ -28,7 +29,7 @@ def github():
 def update(github, tmp_path, monkeypatch):
     def update(repos, token=TOKEN):
         monkeypatch.setattr(task, "find_token", lambda secret: token)
-        return task.update_repos.fn(Workspace(tmp_path), repos, github.url)
+        return task.update_repos.fn(Workspace(tmp_path), list(map(parse_remote, repos)), github.url)
 
     with GitHost(tmp_path) as host:
         for name, value in host.environment.items():
@@ -39,14 +40,15 @@ def update(github, tmp_path, monkeypatch):
 
 
 def test_one_request_adds_archived_moved_stars_and_open_issues(update, github, tmp_path):
-    updated = update([*NAMES, "ACME/new", "acme/private", "acme/typo", "git.example/inner/tool"])
+    updated = update([*NAMES, "acme/private", "acme/typo", "git.example/inner/tool"])
 
     assert [(s.state, s.archived, s.moved_to, s.stars, s.open_issues) for s in updated.repos] == [
         ("current", True, None, 1, 1),
         ("current", False, "acme/new", 0, 0),
         ("current", False, None, 0, 0),
         ("failed", False, None, 0, 0),
-        *[("gone", None, None, None, None)] * 2,
+        ("gone", None, None, None, None),
+        ("failed", None, None, None, None),
     ]
     (request,) = github.requests
     assert "inner" not in str(request.body) and updated.notes == []

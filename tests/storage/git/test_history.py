@@ -59,7 +59,7 @@ def test_a_person_has_one_name_and_it_is_never_an_address(repo):
         "bob@b.example <bob@b.example>",
         " <bob@b.example>",
         " <cat@c.example>",
-        "Dan (dan@d.example) @dan <dan@d.example>",
+        "D\x1ban (dan@d.example) @dan <dan@d.example>",
     ]
     repo.commits([(ago(9 - n), author) for n, author in enumerate(authors)])
 

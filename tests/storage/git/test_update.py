@@ -32,13 +32,13 @@ def test_commits_and_tags_are_stored_and_observed_from_before_the_first_until_no
     app.commit(ago(10), branch="release", parent=app.tips["main"])
     app.tag("v1", ago(9), branch="release")
 
-    (status,) = check(store, "acme/app").repos
+    check(store, "acme/app")
 
     assert pushes(store) == HISTORY
     assert selection(store).events.filter(type="CreateEvent")["created_at"].to_list() == [ago(9)]
     assert set(covered(store)) == {"PushEvent", "CreateEvent"}
     start, end = covered(store)["PushEvent"]
-    assert start < ago(400) and NOW <= end == status.as_of
+    assert start < ago(400) and end >= NOW
     (clone,) = store.workspace.clones.glob("*.git")
     kinds = git(clone, "cat-file", "--batch-all-objects", "--batch-check=%(objecttype)")
     assert set(kinds.split()) == {"commit", "tag"}
@@ -95,20 +95,19 @@ def test_empty_missing_and_failing_repositories_stop_no_other(app, host, store, 
     updated = check(store, *repos)
 
     assert states(updated) == ["empty", "gone", "failed", "current", "current"]
-    assert "500" in updated.repos[2].reason and updated.repos[2].as_of is None
+    assert "500" in updated.repos[2].reason
     assert pushes(store, updated.repos[4].repo) == HISTORY
     empty.commit(ago(1))
     assert states(check(store, "acme/empty")) == ["current"]
 
 
 def test_a_deleted_repository_keeps_its_history_and_may_come_back(app, store, tmp_path):
-    (first,) = check(store, "acme/app").repos
+    check(store, "acme/app")
+    observed = covered(store)
     app.path.rename(tmp_path / "away")
 
-    (status,) = check(store, "acme/app").repos
-
-    assert (status.state, status.as_of) == ("gone", first.as_of)
-    assert pushes(store) == HISTORY and covered(store)["PushEvent"][1] == first.as_of
+    assert states(check(store, "acme/app")) == ["gone"]
+    assert pushes(store) == HISTORY and covered(store) == observed
     assert selection(store).repos["state"].item() == "gone"
     (tmp_path / "away").rename(app.path)
     check(store, "acme/app")
@@ -213,10 +212,11 @@ def test_only_a_public_forge_means_gone_when_it_asks_for_credentials(app, host, 
     assert states(check(store, *own, "acme/private")) == ["current", "failed", "gone", "gone"]
 
 
-def test_a_missing_password_is_a_failure_and_shows_no_token(host, store, monkeypatch):
+def test_a_missing_password_is_a_failure(host, store, monkeypatch):
     mirror = host.url.replace("//", "//s3cret@")
     monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{mirror}/.insteadOf")
 
     (status,) = check(store, "acme/private").repos
 
-    assert status.state == "failed" and "s3cret" not in status.reason
+    assert status.state == "failed"
+    assert status.reason == "git could not fetch it: it has no credentials for the host."

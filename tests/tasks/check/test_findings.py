@@ -34,7 +34,7 @@ def link(name, repo, direct=True):
 
 def status(repo, state="current", **facts):
     reason = None if state == "current" else f"It is {state}."
-    return RepoStatus(repo, parse_remote(repo).url, state, None, reason, **facts)
+    return RepoStatus(repo, parse_remote(repo).url, state, reason, **facts)
 
 
 def checked(rows, statuses=(), links=(), accepted=(), level="high"):
