@@ -35,7 +35,9 @@ def unpacked(path: Path, label: str) -> Iterator[BufferedIOBase]:
     """Yield the file's content. Its bytes decide whether to unpack it, as names often mislead."""
     try:
         with path.open("rb") as file:
-            yield igzip.IGzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
+            # A download that was cut after one byte has only the first half of the mark.
+            is_gzip = GZIP_MAGIC.startswith(file.peek(2)[:2])
+            yield igzip.IGzipFile(fileobj=file) if is_gzip else file
     except EOFError:
         raise InputError(
             f"{label} is cut short: its gzip stream ends early. Download it again."

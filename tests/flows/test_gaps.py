@@ -128,7 +128,8 @@ def test_the_trained_count_head_does_not_fall(archive):
 
 def test_the_trained_popularity_lstm_does_not_fall(archive):
     _, panel = archive("ten days blanked", "stars thinned suddenly")
-    damaged, whole = next_bin(panel, MODELS["lstm"].build(1)), next_bin(archive("whole")[1])
+    lstm = MODELS["lstm"].build(1)
+    damaged, whole = next_bin(panel, lstm), next_bin(archive("whole")[1], lstm)
     assert min(damaged[signal] / whole[signal] for signal in whole) > 1 - NOISE
 
 
