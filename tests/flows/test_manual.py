@@ -64,6 +64,9 @@ def write_inputs(workspace):
     table = events.select("repo", "type", "action", "actor", "created_at")
     Path("exports").mkdir()
     table.write_csv("events.csv")
+    Path("coverage.csv").write_text(
+        f"repo,type,first_day,last_day\n{REPOS[0]},,2025-01-01,2026-07-04"
+    )
     in_may = pl.col("created_at").dt.date().is_between(date(2026, 5, 1), date(2026, 5, 16))
     table.filter(in_may).with_columns(path=0).write_parquet("my-paths.parquet")
     table.write_parquet("exports/events.parquet")

@@ -51,4 +51,4 @@ def test_events_are_counted_by_day(tmp_path):
         read_dataset(tmp_path)
     coverage = pl.DataFrame(push | {"first_day": day(1), "last_day": day(9)})
     coverage.write_parquet(tmp_path / "coverage.parquet")
-    assert read_dataset(tmp_path).counts.rows() == [("a/x", "PushEvent", day(1), 3, 1)]
+    assert read_dataset(tmp_path).counts.rows() == [("a/x", "PushEvent", day(1), 3, 1, 0)]
