@@ -16,11 +16,11 @@ import numpy as np
 import polars as pl
 from cohorts import CASES, Case, Head, histories
 from scipy.optimize import minimize
-from scipy.stats import betabinom
+from scipy.special import betaln, digamma
 
 import gitevolve
 from models.actions.past import PastActions, action_numbers
-from models.actions.shares import beta_parameters, share_features, with_modelled_actions
+from models.actions.shares import LARGEST_LOG, beta_parameters, share_features, with_modelled_actions
 from models.actions.vocabulary import OPENED, SUBJECTS
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS
@@ -87,12 +87,19 @@ def examples(
 def fit_weights(features: np.ndarray, events: np.ndarray, opened: np.ndarray) -> np.ndarray:
     """Return one subject's weights, by the beta-binomial likelihood of its openings."""
 
-    def loss(weights: np.ndarray) -> float:
-        shares = beta_parameters(features, weights.reshape(2, -1))
-        misfit = -betabinom.logpmf(opened, events, *shares).sum()
-        return float(misfit + SHRINKAGE * weights @ weights) / len(events)
 
-    return minimize(loss, np.zeros(2 * len(features)), method="BFGS").x.reshape(2, -1)
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        a, b = beta_parameters(features, weights.reshape(2, -1))
+        fit = betaln(a + opened, b + events - opened) - betaln(a, b)
+        common = digamma(a + b) - digamma(a + b + events)
+        by_a = digamma(a + opened) - digamma(a) + common
+        by_b = digamma(b + events - opened) - digamma(b) + common
+        slopes = np.stack([(by_a - by_b) * a * b / (a + b), by_a * a + by_b * b])
+        slopes *= np.abs(weights.reshape(2, -1) @ features) < LARGEST_LOG
+        gradient = 2 * SHRINKAGE * weights - (slopes @ features.T).ravel()
+        return (SHRINKAGE * weights @ weights - fit.sum()) / len(events), gradient / len(events)
+
+    return minimize(loss, np.zeros(2 * len(features)), jac=True, method="BFGS").x.reshape(2, -1)
 
 
 def print_weights(labs: Path) -> None:

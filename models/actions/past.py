@@ -35,8 +35,8 @@ def _subject_events(history: History) -> pl.DataFrame:
 def recorded_actions(history: History) -> np.ndarray:
     """Tell which actions [repos, subjects, actions] each repository's source records.
 
-    Sources do not declare this: git has only openings, and a table may lack any action. So an
-    action counts as recorded once it has occurred lately among repositories observed together.
+    Sources do not declare this: a table may have only openings, or lack any one action. So
+    an action counts as recorded once it has occurred lately among repositories observed together.
     """
     scope = history.observed.repo_scope
     events = _subject_events(history)

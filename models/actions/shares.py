@@ -13,6 +13,7 @@ from models.actions.vocabulary import CLOSED, NO_ACTION, OPENED, OTHER, SUBJECTS
 from models.actions.weights import WEIGHTS
 from models.simulator.paths import Paths
 
+LARGEST_LOG = 7  # no input makes a share certain
 OTHERS_CONCENTRATION = 15
 # [subjects, actions]: events added to a repository's own, to split those that open nothing.
 _OTHERS_PRIOR = np.array([[0, 0.1, 3, 0, 0], [0, 0.05, 0.5, 2.5, 0]])
@@ -29,6 +30,7 @@ def share_features(
     odds = np.log((opened + 2) / (total - opened + 2))
     usual, usually_opened = ((x / seen.clip(1)).mean(axis=1) * days for x in (total, opened))
     excess, never_closes = (drawn - usual).clip(0) / (drawn + 4), counts[:, -1, CLOSED] == 0
+    size = np.log1p(total[:, -1]) / 3
     return {
         "constant": np.ones(len(drawn)),
         "short_odds": odds[:, 0],
@@ -39,7 +41,10 @@ def share_features(
         "excess_if_busy": excess * np.log1p(usually_opened),
         "events": np.log1p(drawn),
         "few_events": 1 / drawn,
-        "past_events": np.log1p(total[:, -1]),
+        "past_events": size,
+        "short_odds_if_large": odds[:, 0] * size,
+        "medium_odds_if_large": odds[:, 1] * size,
+        "long_odds_if_large": odds[:, 2] * size,
         "recent_backlog": np.arcsinh(2 * opened[:, 0] - total[:, 0]) / np.sqrt(drawn),
         "horizon": np.full(len(drawn), np.log(days / 30)),
         "never_closes": never_closes,
@@ -53,7 +58,7 @@ def beta_parameters(features: np.ndarray, weights: np.ndarray) -> tuple[np.ndarr
     `features` is [features, paths]. `weights` [2, features] gives the logit of the share's mean and
     the log of its concentration.
     """
-    logit, log_concentration = (weights @ features).clip(-7, 7)
+    logit, log_concentration = (weights @ features).clip(-LARGEST_LOG, LARGEST_LOG)
     return expit(logit) * np.exp(log_concentration), expit(-logit) * np.exp(log_concentration)
 
 

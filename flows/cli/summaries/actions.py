@@ -34,7 +34,12 @@ def summarise_expected_actions(actions: pl.DataFrame, futures: int) -> Outcome:
         .filter(pl.col("len") > 1)
         .sort("quantity")
     )
-    if parts := [f"{mean(x)} {_SAID[name][0]} in {n:,} repositories" for name, x, n in sums.rows()]:
+    # Each sum names its repositories only if the two sums are not over as many.
+    places = [f" in {count:,} repositories" for count in sums["len"]]
+    if len(set(places)) < len(places):
+        places[0] = ""
+    rows = zip(sums["quantity"], sums["mean"], places, strict=True)
+    if parts := [f"{mean(total)} {_SAID[name][0]}{place}" for name, total, place in rows]:
         lines.insert(0, f"Expect about {' and '.join(parts)}.")
     return Outcome(lines)
 

@@ -100,7 +100,7 @@ def test_the_table_summarises_the_paths_actions():
             {"pull_requests_opened", "pull_requests_closed", "pull_request_backlog_change"},
         ),
     ],
-    ids=["no actions", "git", "no unmerged closings", "merges spelled as closings"],
+    ids=["no actions", "only openings", "no unmerged closings", "merges spelled as closings"],
 )
 def test_what_a_source_does_not_record_is_never_guessed(model, issues, pulls, known):
     history = history_of(events_with(issues, pulls), 200)
