@@ -20,7 +20,12 @@ from scipy.special import betaln, digamma
 
 import gitevolve
 from models.actions.past import PastActions, action_numbers
-from models.actions.shares import LARGEST_LOG, beta_parameters, share_features, with_modelled_actions
+from models.actions.shares import (
+    LARGEST_LOG,
+    beta_parameters,
+    share_features,
+    with_modelled_actions,
+)
 from models.actions.vocabulary import OPENED, SUBJECTS
 from models.history.history import History
 from models.history.vocabulary import DAY_SECONDS
@@ -86,7 +91,6 @@ def examples(
 
 def fit_weights(features: np.ndarray, events: np.ndarray, opened: np.ndarray) -> np.ndarray:
     """Return one subject's weights, by the beta-binomial likelihood of its openings."""
-
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         a, b = beta_parameters(features, weights.reshape(2, -1))

@@ -75,7 +75,7 @@ def with_modelled_actions(
         stream = paths.repo[events] * n + paths.path[events]
         streams, row, drawn = np.unique(stream, return_inverse=True, return_counts=True)
         recorded, counts, seen = (field[streams // n, subject] for field in past)
-        # Labelling and the like come and go with the source, so they keep their latest share.
+        # Other actions come and go with the source, so they keep their latest share.
         incidental = _as_shares(counts[:, 0])[:, OTHER]
 
         features = share_features(counts, seen, (drawn * (1 - incidental)).clip(1), days)

@@ -23,7 +23,7 @@ def test_futures_agree_with_counting_one_event_at_a_time():
     futures = condense(parts, repos, origin=0, days=6, paths=20, roles=roles)
 
     for row, repo in enumerate(repos):
-        events = [event[1:] for event in zip(*drawn, strict=True) if event[0] == repo]
+        events = [event[1:] for event in zip(*drawn[:5], strict=True) if event[0] == repo]
         paths = [
             Counter((t // DAY_SECONDS, k) for p, k, _, t in events if p == n) for n in range(20)
         ]
