@@ -18,7 +18,7 @@ from models.registry import DEFAULT_MODEL
 from models.runs import runs
 from models.simulator.interface import Simulator
 from models.simulator.paths import Paths
-from models.watch.surges import first_time_shares, judge, window_tails
+from models.watch.surges import first_time_shares, judge, window_tails, without_bursts
 
 REPOS_A_PART = 500
 EVENTS_A_PART = 2_000_000
@@ -46,9 +46,10 @@ class CountsAlone(Simulator):
 def latest_forecasts(
     network: CountNetwork, history: History, days: int
 ) -> Iterator[tuple[np.ndarray, Counts, torch.Tensor]]:
-    """Yield repositories, the forecast of their last `days` from before those, and the counts.
+    """Yield repositories, an ordinary forecast of their last `days`, and the real counts.
 
-    Both cover only what was observed, of the types that had a forecast when those days began.
+    The forecast is made from before those days. Both cover only what was observed, of the types
+    that had a forecast when the days began.
     """
     start, daily = history.origin - days * DAY_SECONDS, DailyCounts.of(history)
     repos = np.flatnonzero(history.birth < start)
@@ -62,7 +63,7 @@ def latest_forecasts(
         windows = Windows.alike(repos[rows], start // DAY_SECONDS, days, types[rows])
         inputs, counts = with_outcomes(daily, windows)
         with torch.inference_mode():
-            forecast = network(inputs)
+            forecast = without_bursts(network(inputs))
         yield repos[rows], forecast, counts
 
 

@@ -15,6 +15,22 @@ from models.watch.activity import by_people
 
 FALSE_DISCOVERY_RATE = 0.1
 MIN_EVENTS = 5  # a smaller departure may be improbable, but is not worth a look
+ORDINARY_SHARE = 0.97
+
+
+def without_bursts(forecast: Counts) -> Counts:
+    """Return the forecast given that the window is an ordinary one.
+
+    The count head allows a small chance that any repository goes viral. That is the very thing to
+    report, so the scenarios that reach highest are cut off, down to `ORDINARY_SHARE` of the weight.
+    """
+    totals = forecast.totals()
+    reach = totals.mean + 3 * (totals.mean + totals.mean**2 / totals.shape).sqrt()
+    order = reach.argsort(dim=1)
+    weight = forecast.log_weight.exp().gather(1, order)
+    calmer = weight.cumsum(dim=1) - weight
+    kept = weight.minimum(ORDINARY_SHARE - calmer).clamp(min=0) / ORDINARY_SHARE
+    return forecast._replace(log_weight=kept.scatter(1, order, kept).log())
 
 
 def _tails(forecast: Counts, counts: Tensor) -> np.ndarray:

@@ -4,13 +4,13 @@ import pytest
 import torch
 
 from models.counts.daily import DailyCounts
-from models.counts.distribution import draw_counts
+from models.counts.distribution import Counts, draw_counts
 from models.counts.features import Windows, describe
 from models.counts.network import CountNetwork
 from models.counts.settings import CountSettings
 from models.history.vocabulary import TYPES
 from models.watch.recent_windows import latest_window
-from models.watch.surges import judge, window_tails
+from models.watch.surges import judge, window_tails, without_bursts
 from tests.models.histories import day, events_of, history_of, poisson_events
 
 START, ORIGIN = 184, 200
@@ -82,3 +82,20 @@ def test_silence_is_a_drop_only_where_it_was_observed(network):
     assert alarms.select("key", "alarm", "latest").rows() == [("o/r039", "drop", 0)]
     unseen = {name.removesuffix("Event"): [(-2000, START), (199, ORIGIN)] for name in TYPES}
     assert judged(network, EVENTS, unseen)["alarm"].count() == 0
+
+
+def test_the_rare_scenario_of_going_viral_does_not_excuse_a_surge():
+    viral_usual_quiet = Counts(
+        log_weight=torch.tensor([[0.02, 0.58, 0.4]]).log(),
+        mean=torch.tensor([[300.0, 4.0, 1.0]]),
+        shape=torch.full((1, 3), 5.0),
+        window=torch.tensor([0]),
+        kind=torch.tensor([0]),
+    )
+    ordinary = without_bursts(viral_usual_quiet)
+    assert ordinary.log_weight.exp()[0].tolist() == pytest.approx([0, 0.57 / 0.97, 0.4 / 0.97])
+    surge = torch.tensor([60.0])
+    before, after = (
+        judge(window_tails(f, surge))["surprise"][0] for f in (viral_usual_quiet, ordinary)
+    )
+    assert before < 2 < 6 < after
