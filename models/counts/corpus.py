@@ -21,13 +21,20 @@ class Source(Protocol):
     """Daily counts, when they were observed, and from when a repository's outcomes are fair."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What the card calls the source."""
+
     @property
-    def counts(self) -> pl.DataFrame: ...  # repo, type, day, count
+    def counts(self) -> pl.DataFrame:
+        """repo, type, day and count."""
+
     @property
-    def coverage(self) -> pl.DataFrame: ...  # repo, type, first_day, last_day
+    def coverage(self) -> pl.DataFrame:
+        """repo, type, first_day and last_day."""
+
     @property
-    def chosen(self) -> pl.DataFrame: ...  # repo, chosen_on
+    def chosen(self) -> pl.DataFrame:
+        """repo and chosen_on."""
 
 
 def is_held_out(repo: str) -> bool:
