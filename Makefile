@@ -1,5 +1,8 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
+# Modules are compiled when first imported, and not at installation. If that could not be saved, as
+# in many containers, every worker process would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint
 

@@ -31,7 +31,7 @@ RUN_WITH = {
     "popularity": {"model": ["last"]},
     "clean": {},
 }
-REPOS = ["pola-rs/polars", "astral-sh/uv", "tidyverse/ellmer"]
+REPOS = ["pola-rs/polars", "astral-sh/uv", "tidyverse/ellmer", "rstudio/shiny", "rstudio/gt"]
 
 
 def command_lines(page):
