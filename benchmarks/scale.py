@@ -3,8 +3,8 @@
     python benchmarks/scale.py 10000 100000 --busy [--also evaluate] [--also popularity]
 
 A size is a number of repositories, which have about 200 events each over two years. A stage's
-seconds are those of its Prefect task runs, summed, so shards that ran side by side can exceed the
-command's. Memory is that of all the command's processes, its Prefect server included.
+seconds run from the start of its first Prefect task to the end of its last, and include any wait
+for a free worker. Memory is that of all the command's processes, its Prefect server included.
 """
 
 import argparse
@@ -45,7 +45,7 @@ class Ran:
         for (stage,), tasks in self.tasks.group_by("stage", maintain_order=True):
             # Memory is sampled, so a brief stage takes the sample that follows it.
             first, last = times[:-1].searchsorted([tasks["start"].min(), tasks["end"].max()])
-            seconds = (tasks["end"] - tasks["start"]).sum()
+            seconds = tasks["end"].max() - tasks["start"].min()
             rows[f"{command}: {stage}"] = seconds, sizes[first : last + 1].max()
         return rows
 
