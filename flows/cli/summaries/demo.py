@@ -5,8 +5,6 @@ from flows.cli.summaries import summary_of
 from flows.cli.summaries.watch import summarise_watch
 from flows.demo import Demo
 
-ROWS_SHOWN = 5
-
 
 def summarise(demo: Demo) -> Outcome:
     """Show the watchlist's headline and tables, and name the reports. The rest is a detail."""
@@ -20,10 +18,10 @@ def summarise(demo: Demo) -> Outcome:
     ]
     details = Outcome(
         [note for note in dict.fromkeys(whole.notes) if note not in notes],
-        _labelled(whole.tables),
+        _labelled([table for table in whole.tables if table not in watchlist.tables]),
     )
-    return Outcome(notes, _labelled(watchlist.tables, ROWS_SHOWN), whole.files, details)
+    return Outcome(notes, _labelled(watchlist.tables), whole.files, details)
 
 
-def _labelled(tables: list[Table], most: int | None = None) -> list[Table]:
-    return [Table(f"{table.title} [synthetic]", table.rows[:most]) for table in tables]
+def _labelled(tables: list[Table]) -> list[Table]:
+    return [Table(f"{table.title} [synthetic]", table.rows) for table in tables]
